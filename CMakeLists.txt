@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.22)
+project(seqshoal VERSION 1.0.0 DESCRIPTION "Exact sequence search on every GPU" LANGUAGES C CXX)
+
+option(SEQSHOAL_CUDA "Build the GPU back end if a CUDA toolkit is found" ON)
+option(SEQSHOAL_TESTS "Build the tests and benchmarks" OFF)
+option(SEQSHOAL_WARNINGS_AS_ERRORS "Treat warnings in the product's source as errors" OFF)
+option(SEQSHOAL_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+include(cmake/compiler.cmake)
+include(cmake/cuda.cmake)
+include(cmake/dependencies.cmake)
+include(cmake/parts.cmake)
+
+# Each part may use only those before it.
+foreach(part kernels kernels/cpu kernels/gpu kernels/search src/base src/plan src/io src/device src/engine src/results
+             src/search src/cli)
+  add_subdirectory(${part})
+endforeach()
+
+include(cmake/install.cmake)
+
+if(SEQSHOAL_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+  add_subdirectory(benchmarks)
+endif()

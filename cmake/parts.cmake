@@ -1,0 +1,11 @@
+# seqshoal_part(NAME SOURCES file... USES target...): one folder as the static library seqshoal_NAME.
+function(seqshoal_part name)
+  cmake_parse_arguments(PART "" "" "SOURCES;USES" ${ARGN})
+  add_library(seqshoal_${name} STATIC ${PART_SOURCES})
+  target_include_directories(seqshoal_${name} PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+  target_link_libraries(seqshoal_${name} PUBLIC ${PART_USES} fmt::fmt Boost::headers Threads::Threads)
+  if(SEQSHOAL_WARNINGS_AS_ERRORS)
+    target_compile_options(seqshoal_${name} PRIVATE $<IF:$<COMPILE_LANGUAGE:CUDA>,-Werror=all-warnings,-Werror>)
+  endif()
+  set_property(GLOBAL APPEND PROPERTY SEQSHOAL_PARTS seqshoal_${name})
+endfunction()

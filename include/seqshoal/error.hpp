@@ -1,0 +1,26 @@
+// What the library throws besides std::runtime_error, which is a failure of the machine or the program.
+#pragma once
+
+#include <stdexcept>
+
+namespace seqshoal {
+
+/// Wrong usage or bad input. Programs exit with status 2.
+class InputError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// The run was stopped in order, by request or by its time limit. Programs exit with status 75.
+class Stopped : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// A tile needs more device memory than there is. The engine runs its halves instead.
+class OutOfScratch : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+}  // namespace seqshoal

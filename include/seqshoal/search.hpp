@@ -1,0 +1,59 @@
+// The built-in search, on sequences in memory.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "seqshoal/error.hpp"
+#include "seqshoal/options.hpp"
+#include "seqshoal/sequences.hpp"
+
+namespace seqshoal {
+
+enum class Alphabet : std::uint8_t { automatic, protein, dna, custom };
+enum class Mode : std::uint8_t { local, global, query_in_subject, subject_in_query, overlap };
+enum class Strands : std::uint8_t { both, plus, minus };
+enum class Mask : std::uint8_t { none, lowercase, low_complexity };
+
+/// The options of `seqshoal search`, with its defaults; see docs/command-line.md.
+struct SearchOptions {
+  Alphabet alphabet = Alphabet::automatic;
+  std::string matrix{};  ///< a name or a file; empty is BLOSUM62, or reward and penalty for DNA
+  std::optional<int> gap_open{}, gap_extend{};
+  std::optional<int> reward{}, penalty{};
+  Strands strands = Strands::both;
+  Mode mode = Mode::local;
+  Mask mask = Mask::none;
+  double max_evalue = 10;
+  std::uint32_t max_hits = 500;  ///< per query; 0 keeps all
+  std::optional<int> min_score{};
+  bool alignments = true;
+  bool use_bound = true;       ///< the same hits either way
+  bool check_alphabet = true;  ///< refuse sequences that look like the other kind
+};
+
+/// Positions count from 1 and include both ends. On the minus strand subject_start is above subject_end.
+struct Alignment {
+  std::uint32_t query_start = 0, query_end = 0, subject_start = 0, subject_end = 0;
+  std::uint32_t length = 0, identities = 0, positives = 0, gaps = 0, gap_opens = 0;
+  std::string cigar{};  ///< along the query: M a pair, I a query residue alone, D a subject residue alone
+
+  bool operator==(const Alignment&) const = default;
+};
+
+struct Hit {
+  std::uint32_t query = 0, subject = 0;  ///< places in the input, from 0
+  std::int32_t score = 0;
+  bool minus_strand = false;
+  double evalue = 0, bit_score = 0;  ///< NaN where the scoring has no statistics
+  Alignment alignment{};             ///< empty without SearchOptions::alignments
+};
+
+/// Hits by query, then by score descending, then by subject. With a communicator, all its ranks call this;
+/// rank 0's sequences are searched, and rank 0 gets the hits.
+std::vector<Hit> search(const std::vector<Sequence>& queries, const std::vector<Sequence>& database,
+                        const SearchOptions& options = {}, const RunOptions& run_options = {});
+
+}  // namespace seqshoal

@@ -1,0 +1,22 @@
+// The search on the CPU's threads and vector units, which are chosen at run time.
+#pragma once
+
+#include <span>
+
+#include "kernels/path.hpp"
+#include "kernels/scan_task.hpp"
+#include "seqshoal/kernel.hpp"
+
+namespace seqshoal::cpu {
+
+ScanResult scan(const ScanTask& task, Cpu& cpu);
+
+/// The reference's score.
+int score(const Scoring& scoring, Codes query, std::string_view subject);
+/// The reference's path, in memory linear in the lengths once its directions would exceed `direction_bytes`.
+Path align(const Scoring& scoring, Codes query, std::string_view subject, std::size_t direction_bytes = 16 << 20);
+
+/// Such as "AVX2".
+std::string vector_unit();
+
+}  // namespace seqshoal::cpu

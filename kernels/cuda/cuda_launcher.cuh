@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <stdexcept>
+#include <string>
+
+#include "kernels/gpu/launcher.hpp"
+
+namespace seqshoal::gpu {
+
+inline void check_launch(cudaError_t status = cudaGetLastError()) {
+  if (status != cudaSuccess) throw std::runtime_error(std::string("CUDA launch: ") + cudaGetErrorString(status));
+}
+
+class CudaLauncher final : public Launcher {
+ public:
+  void fill(Stream stream, void* memory, int byte, std::size_t bytes) const override {
+    check_launch(cudaMemsetAsync(memory, byte, bytes, stream));
+  }
+  void prepare_scan(Stream stream, const ScanData& data) const override;
+  void scan(Stream stream, int shape_index, const ScanData& data, int tickets) const override;
+  void find_kth_best(Stream stream, const Selection& selection, std::uint32_t keep) const override;
+  std::vector<PairScore> select(Gpu& gpu, const Selection& selection) const override;
+  void fill_pairs(Stream stream, const PairData& data, int* next_item, int items, int end_item) const override;
+  void conclude_pairs(Stream stream, const PairData& data) const override;
+};
+
+}  // namespace seqshoal::gpu

@@ -1,0 +1,58 @@
+#include <thrust/iterator/counting_iterator.h>
+#include <thrust/iterator/transform_iterator.h>
+
+#include <cub/block/block_reduce.cuh>
+#include <cub/device/device_select.cuh>
+
+#include "kernels/cuda/cuda_launcher.cuh"
+
+namespace seqshoal::gpu {
+namespace {
+
+constexpr int ranking_threads = 256;
+
+__global__ __launch_bounds__(ranking_threads) void rank_probe(const Selection selection, std::uint32_t keep) {
+  using Reduce = cub::BlockReduce<std::uint32_t, ranking_threads>;
+  __shared__ typename Reduce::TempStorage storage;
+  __shared__ std::uint32_t total;
+  const std::uint32_t probe = blockIdx.x;
+  const int* scores = selection.scores + static_cast<std::size_t>(probe) * selection.piece_count;
+  const int kth_best = find_kth_best(keep, [&](int score) {
+    std::uint32_t count = 0;
+    for (std::uint32_t piece = threadIdx.x; piece < selection.piece_count; piece += ranking_threads) {
+      count += scores[piece] >= score && selection.trusted({probe, piece}) ? 1 : 0;
+    }
+    __syncthreads();
+    count = Reduce(storage).Sum(count);
+    if (threadIdx.x == 0) total = count;
+    __syncthreads();
+    return total;
+  });
+  if (threadIdx.x == 0) selection.kth_best[probe] = kth_best;
+}
+
+struct EntryOf {
+  Selection selection;
+  __host__ __device__ PairScore operator()(std::uint32_t index) const { return selection.entry(index); }
+};
+
+}  // namespace
+
+void CudaLauncher::find_kth_best(Stream stream, const Selection& selection, std::uint32_t keep) const {
+  rank_probe<<<selection.probe_count, ranking_threads, 0, stream>>>(selection, keep);
+  check_launch();
+}
+
+std::vector<PairScore> CudaLauncher::select(Gpu& gpu, const Selection& selection) const {
+  const int entries = selection.probe_count * selection.piece_count;
+  const auto pairs = thrust::make_transform_iterator(thrust::counting_iterator<std::uint32_t>(0), EntryOf{selection});
+  auto* selected = gpu.allocate<PairScore>(entries);
+  int* count = gpu.allocate<int>(1);
+  std::size_t bytes = 0;
+  check_launch(cub::DeviceSelect::If(nullptr, bytes, pairs, selected, count, entries, selection, gpu.stream()));
+  void* storage = gpu.allocate<char>(bytes);
+  check_launch(cub::DeviceSelect::If(storage, bytes, pairs, selected, count, entries, selection, gpu.stream()));
+  return gpu.download(selected, gpu.download(count, 1)[0]);
+}
+
+}  // namespace seqshoal::gpu

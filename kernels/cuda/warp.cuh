@@ -1,0 +1,41 @@
+// The warp as the bodies in gpu/ see it.
+#pragma once
+
+#include <cuda/atomic>
+
+#include "kernels/gpu/scan_data.hpp"
+
+namespace seqshoal::gpu {
+
+struct DeviceWarp {
+  __device__ int lane() const { return threadIdx.x % warp_lanes; }
+  /// Through a shuffle, so that the compiler knows that the warp agrees on it.
+  __device__ int index() const { return __shfl_sync(~0U, threadIdx.x / warp_lanes, 0); }
+  __device__ std::uint32_t shuffle_up(std::uint32_t value, int distance) const {
+    return __shfl_up_sync(~0U, value, distance);
+  }
+
+  /// Work is drawn in order from a counter, so whoever is waited for is already running.
+  __device__ void wait(int* progress, int steps) const {
+    const cuda::atomic_ref<int, cuda::thread_scope_device> done(*progress);
+    while (__any_sync(~0U, done.load(cuda::memory_order_relaxed) < steps)) __nanosleep(500);
+    __threadfence();
+  }
+  __device__ void publish(int* progress, int steps) const {
+    __threadfence();
+    __syncwarp();
+    if (lane() == 0)
+      cuda::atomic_ref<int, cuda::thread_scope_device>(*progress).store(steps, cuda::memory_order_relaxed);
+  }
+  /// Past the L1 cache, which does not see what other multiprocessors write.
+  __device__ Edge load_shared_edge(const Edge* edge) const {
+    const uint2 words = __ldcg(reinterpret_cast<const uint2*>(edge));
+    return {{{{words.x, words.y}}}};
+  }
+
+  __device__ void atomic_max(int* target, int value) const { atomicMax(target, value); }
+  __device__ int atomic_add(int* target, int value) const { return atomicAdd(target, value); }
+  __device__ void prefetch(const void* address) const { asm volatile("prefetch.global.L1 [%0];" ::"l"(address)); }
+};
+
+}  // namespace seqshoal::gpu

@@ -1,0 +1,30 @@
+// The search's launches. cuda/ implements them, and so do the tests, with the same bodies on the host.
+#pragma once
+
+#include "kernels/gpu/pair_data.hpp"
+#include "kernels/gpu/selection.hpp"
+#include "seqshoal/kernel.hpp"
+
+namespace seqshoal::gpu {
+
+class Launcher {
+ public:
+  virtual ~Launcher() = default;
+
+  virtual void fill(Stream stream, void* memory, int byte, std::size_t bytes) const = 0;
+  /// Writes the profiles and the bundles.
+  virtual void prepare_scan(Stream stream, const ScanData& data) const = 0;
+  /// Works through the next `tickets` tickets, in the order of passes.
+  virtual void scan(Stream stream, int shape_index, const ScanData& data, int tickets) const = 0;
+  /// Sets Selection::kth_best from exact scores that are sure to pass their cut-offs.
+  virtual void find_kth_best(Stream stream, const Selection& selection, std::uint32_t keep) const = 0;
+  virtual std::vector<PairScore> select(Gpu& gpu, const Selection& selection) const = 0;
+  /// Works through the items from *next_item up to `end_item`, which are `items` many.
+  virtual void fill_pairs(Stream stream, const PairData& data, int* next_item, int items, int end_item) const = 0;
+  virtual void conclude_pairs(Stream stream, const PairData& data) const = 0;
+};
+
+/// Throws in a build without CUDA, where no Gpu exists to call it with.
+const Launcher& cuda_launcher();
+
+}  // namespace seqshoal::gpu

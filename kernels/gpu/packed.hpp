@@ -1,0 +1,95 @@
+// Two signed 16-bit scores in a word: DPX on the device, and the same wrapping arithmetic on the host.
+#pragma once
+
+#include <cstdint>
+
+#include "seqshoal/sequences.hpp"
+
+#ifdef __CUDA_ARCH__
+#define SEQSHOAL_UNROLL _Pragma("unroll")
+#define SEQSHOAL_NO_UNROLL _Pragma("unroll 1")
+#else
+#define SEQSHOAL_UNROLL
+#define SEQSHOAL_NO_UNROLL
+#endif
+
+#ifdef __CUDACC__
+#define SEQSHOAL_INLINE __host__ __device__ __forceinline__
+#else
+#define SEQSHOAL_INLINE inline
+#endif
+
+namespace seqshoal::gpu {
+
+using Packed = std::uint32_t;
+
+/// std::array is not callable from device code.
+template <class T, int size>
+struct Array {
+  T values[size];  // NOLINT(modernize-avoid-c-arrays)
+  SEQSHOAL_INLINE T& operator[](int index) { return values[index]; }
+  SEQSHOAL_INLINE const T& operator[](int index) const { return values[index]; }
+};
+
+template <int count>
+struct alignas(4 * count) Words : Array<std::uint32_t, count> {};
+
+SEQSHOAL_INLINE int larger(int a, int b) { return a > b ? a : b; }
+SEQSHOAL_INLINE int smaller(int a, int b) { return a < b ? a : b; }
+
+SEQSHOAL_INLINE constexpr Packed pack(int low, int high) {
+  return (static_cast<Packed>(low) & 0xffff) | static_cast<Packed>(high) << 16;
+}
+SEQSHOAL_INLINE constexpr Packed both(int score) { return pack(score, score); }
+SEQSHOAL_INLINE constexpr int half_of(Packed scores, int half) {
+  return static_cast<std::int16_t>(scores >> 16 * half);
+}
+SEQSHOAL_INLINE constexpr Packed choose(Packed mask, Packed set, Packed clear) {
+  return (set & mask) | (clear & ~mask);
+}
+
+#ifdef __CUDA_ARCH__
+
+SEQSHOAL_INLINE Packed add(Packed a, Packed b) { return __vadd2(a, b); }
+SEQSHOAL_INLINE Packed max2(Packed a, Packed b) { return __vmaxs2(a, b); }
+SEQSHOAL_INLINE Packed max3(Packed a, Packed b, Packed c) { return __vimax3_s16x2(a, b, c); }
+SEQSHOAL_INLINE Packed add_max(Packed a, Packed b, Packed c) { return __viaddmax_s16x2(a, b, c); }
+SEQSHOAL_INLINE Packed add_max_zero(Packed a, Packed b, Packed c) { return __viaddmax_s16x2_relu(a, b, c); }
+SEQSHOAL_INLINE int add_byte(int sum, std::uint32_t bytes, int k) { return __dp4a(int(bytes), 1 << 8 * k, sum); }
+SEQSHOAL_INLINE Packed add_doubled_byte_to_high(Packed sum, std::uint32_t bytes, int k) {
+  const std::uint32_t factor = k % 2 == 1 ? 0x80000000U : 0x8000U;
+  Packed out;
+  if (k >= 2) {
+    asm("dp2a.hi.u32.s32 %0,%1,%2,%3;" : "=r"(out) : "r"(factor), "r"(bytes), "r"(sum));
+  } else {
+    asm("dp2a.lo.u32.s32 %0,%1,%2,%3;" : "=r"(out) : "r"(factor), "r"(bytes), "r"(sum));
+  }
+  return out;
+}
+SEQSHOAL_INLINE std::uint32_t shift_in_sign(std::uint32_t bits, int value) { return __funnelshift_l(value, bits, 1); }
+
+#else
+
+SEQSHOAL_INLINE Packed add(Packed a, Packed b) {
+  return pack(half_of(a, 0) + half_of(b, 0), half_of(a, 1) + half_of(b, 1));
+}
+SEQSHOAL_INLINE Packed max2(Packed a, Packed b) {
+  return pack(larger(half_of(a, 0), half_of(b, 0)), larger(half_of(a, 1), half_of(b, 1)));
+}
+SEQSHOAL_INLINE Packed max3(Packed a, Packed b, Packed c) { return max2(max2(a, b), c); }
+/// max(a + b, c)
+SEQSHOAL_INLINE Packed add_max(Packed a, Packed b, Packed c) { return max2(add(a, b), c); }
+SEQSHOAL_INLINE Packed add_max_zero(Packed a, Packed b, Packed c) { return max3(add(a, b), c, 0); }
+/// Adds the signed byte k.
+SEQSHOAL_INLINE int add_byte(int sum, std::uint32_t bytes, int k) {
+  return static_cast<int>(static_cast<std::uint32_t>(sum) + static_cast<std::int8_t>(bytes >> 8 * k));
+}
+/// The byte is doubled because 65536 fits no factor of the dot-product instruction.
+SEQSHOAL_INLINE Packed add_doubled_byte_to_high(Packed sum, std::uint32_t bytes, int k) {
+  return sum + 0x8000 * static_cast<std::int8_t>(bytes >> 8 * k);
+}
+SEQSHOAL_INLINE std::uint32_t shift_in_sign(std::uint32_t bits, int value) { return bits << 1 | (value < 0 ? 1 : 0); }
+
+#endif
+
+}  // namespace seqshoal::gpu

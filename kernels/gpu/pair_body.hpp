@@ -1,0 +1,230 @@
+// A warp's walk through one stripe of one pair, and a thread's traceback. See scan_body.hpp for `Warp`.
+#pragma once
+
+#include "kernels/gpu/pair_data.hpp"
+
+namespace seqshoal::gpu {
+
+/// Where a stripe lies, and the tables of its thread block.
+struct StripePlace {
+  int item = 0, stripe = 0;
+  DeviceMatrix matrix;
+  Words<2>* profile = nullptr;  // by letter and lane; each lane reads only what it wrote
+};
+
+template <bool local, bool trace>
+class StripeFill {
+  /// What enters the steps of a turn from memory.
+  struct Inputs {
+    Array<std::uint8_t, pair_turn_steps> residues;
+    Array<Edge, pair_turn_steps> edges;
+  };
+
+ public:
+  /// The last lane returns the stripe's best end.
+  template <class Warp>
+  SEQSHOAL_INLINE static End run(const PairData& data, const PairTask& task, const StripePlace& place, Warp& warp) {
+    StripeFill fill(data, task, place, warp.lane());
+    const int steps = task.steps();
+    const bool linked = task.items > 1;
+    Inputs next{};
+    for (int first = 0; first < steps; first += pair_chunk_steps) {
+      const int end = smaller(first + pair_chunk_steps, steps);
+      if (linked && place.stripe > 0) {
+        warp.wait(data.progress + place.item - 1, smaller(end + warp_lanes + pair_turn_steps, steps));
+      }
+      if (first == 0) next = fill.load(0, warp);
+      SEQSHOAL_NO_UNROLL
+      for (int step = first; step < end; step += pair_turn_steps) {
+        const Inputs inputs = next;
+        next = fill.load(step + pair_turn_steps, warp);
+        fill.turn(data.gaps, step, inputs, warp);
+      }
+      if (linked) warp.publish(data.progress + place.item, end);
+    }
+    return fill.best_of_lanes(warp);
+  }
+
+ private:
+  SEQSHOAL_INLINE StripeFill(const PairData& data, const PairTask& task, const StripePlace& place, int lane)
+      : lane_(lane),
+        rows_(task.subject_length),
+        first_column_(place.stripe * stripe_columns + lane * pair_columns),
+        last_(task.query_length - 1 - first_column_),
+        reads_(lane == 0 && place.stripe > 0),
+        writes_(lane == warp_lanes - 1 && last_ >= pair_columns),
+        codes_(place.matrix.codes),
+        profile_(place.profile + lane),
+        subject_(data.residues + task.subject),
+        edges_(data.edges + task.edges),
+        corner_(data.gaps.top_border(first_column_ - 1)) {
+    if constexpr (trace) directions_ = data.directions + task.directions + place.stripe * task.stripe_words() + lane;
+    Array<int, pair_columns> matrix_rows{};
+    SEQSHOAL_UNROLL
+    for (int j = 0; j < pair_columns; ++j) {
+      above_[j] = data.gaps.top_border(first_column_ + j);
+      gap_above_[j] = above_[j] - data.gaps.first();
+      matrix_rows[j] = j <= last_ ? data.probe_codes[task.query + first_column_ + j] * place.matrix.letters : 0;
+    }
+    for (int letter = 0; letter < place.matrix.letters; ++letter) {
+      Words<2> words{};
+      SEQSHOAL_UNROLL
+      for (int j = 0; j < pair_columns; ++j) {
+        const int score = j <= last_ ? place.matrix.scores[matrix_rows[j] + letter] : padding_score;
+        words[j / 4] |= (static_cast<std::uint32_t>(score) & 0xff) << 8 * (j % 4);
+      }
+      profile_[letter * warp_lanes] = words;
+    }
+  }
+
+  SEQSHOAL_INLINE bool is_row(int row) const { return static_cast<unsigned>(row) < static_cast<unsigned>(rows_); }
+
+  template <class Warp>
+  SEQSHOAL_INLINE Inputs load(int first_step, Warp& warp) const {
+    Inputs inputs{};
+    SEQSHOAL_UNROLL
+    for (int k = 0; k < pair_turn_steps; ++k) {
+      const int row = first_step + k - lane_;
+      if (is_row(row)) inputs.residues[k] = subject_[row];
+      if (is_row(row) && reads_) inputs.edges[k] = warp.load_shared_edge(edges_ + row);
+    }
+    return inputs;
+  }
+
+  template <class Warp>
+  SEQSHOAL_INLINE void turn(const GapRules& gaps, int first_step, const Inputs& inputs, Warp& warp) {
+    Array<Words<2>, pair_turn_steps> scores{};
+    SEQSHOAL_UNROLL
+    for (int k = 0; k < pair_turn_steps; ++k) scores[k] = profile_[codes_[inputs.residues[k]] * warp_lanes];
+    SEQSHOAL_UNROLL
+    for (int k = 0; k < pair_turn_steps; ++k) {
+      const int row = first_step + k - lane_;
+      Edge left = {{{{warp.shuffle_up(gap_, 1), warp.shuffle_up(above_[pair_columns - 1], 1)}}}};
+      if (lane_ == 0) left = inputs.edges[k];  // zeros are the local border
+      if (!local && first_column_ == 0) {
+        left[1] = gaps.left_border(row);
+        left[0] = left[1] - gaps.first();
+      }
+      if (!is_row(row)) continue;
+      const std::uint32_t bits = fill_row(gaps, scores[k], left);
+      if constexpr (trace) directions_[static_cast<std::size_t>(first_step + k) * warp_lanes] = bits;
+      if (writes_) edges_[row] = {{{{static_cast<Packed>(gap_), static_cast<Packed>(above_[pair_columns - 1])}}}};
+      local ? track_local(row) : track_ends(gaps, row);
+    }
+  }
+
+  SEQSHOAL_INLINE std::uint32_t fill_row(const GapRules& gaps, const Words<2>& scores, const Edge& left) {
+    std::uint32_t bits = 0;
+    int diagonal = corner_;
+    gap_ = static_cast<int>(left[0]);
+    corner_ = static_cast<int>(left[1]);
+    SEQSHOAL_UNROLL
+    for (int j = 0; j < pair_columns; ++j) {
+      const int match = add_byte(diagonal, scores[j / 4], j % 4);
+      diagonal = above_[j];
+      int best = larger(larger(match, gap_above_[j]), gap_);
+      if (local) best = larger(best, 0);
+      above_[j] = best;
+      const int opened = best - gaps.first();
+      if constexpr (trace) {
+        bits = shift_in_sign(shift_in_sign(bits, match - best), gap_ - best);
+        bits = shift_in_sign(shift_in_sign(bits, best - gaps.open - gap_), best - gaps.open - gap_above_[j]);
+      }
+      gap_ = larger(gap_ - gaps.extend, opened);
+      gap_above_[j] = larger(gap_above_[j] - gaps.extend, opened);
+    }
+    return bits;
+  }
+
+  SEQSHOAL_INLINE void track_local(int row) {
+    // With the column in the low bits, one maximum finds both. Scores alone need no place.
+    int key = 0;
+    SEQSHOAL_UNROLL
+    for (int j = 0; j < pair_columns; ++j) {
+      key = larger(key, trace ? above_[j] * pair_columns + (pair_columns - 1 - j) : above_[j]);
+    }
+    if constexpr (trace) {
+      if (key >> 3 > end_.score) end_ = {key >> 3, row, first_column_ + pair_columns - 1 - (key & 7)};
+    } else {
+      end_.score = larger(end_.score, key);
+    }
+  }
+
+  SEQSHOAL_INLINE void track_ends(const GapRules& gaps, int row) {
+    const bool last_row = row == rows_ - 1;
+    if (!last_row && !(gaps.subject_ends_free() && last_ >= 0 && last_ < pair_columns)) return;
+    const int from = last_row && gaps.query_ends_free() ? 0 : last_;
+    SEQSHOAL_UNROLL
+    for (int j = 0; j < pair_columns; ++j) {
+      if (j >= from && j <= last_ && above_[j] > end_.score) end_ = {above_[j], row, first_column_ + j};
+    }
+  }
+
+  template <class Warp>
+  SEQSHOAL_INLINE End best_of_lanes(Warp& warp) {
+    for (int distance = 1; distance < warp_lanes; distance *= 2) {
+      end_.consider({static_cast<int>(warp.shuffle_up(end_.score, distance)),
+                     static_cast<int>(warp.shuffle_up(end_.row, distance)),
+                     static_cast<int>(warp.shuffle_up(end_.column, distance))});
+    }
+    return end_;
+  }
+
+  int lane_, rows_, first_column_;
+  int last_;  // the query's last column, counted from this lane's first
+  bool reads_, writes_;
+  const std::uint8_t* codes_;
+  Words<2>* profile_;
+  const char* subject_;
+  Edge* edges_;
+  std::uint32_t* directions_ = nullptr;
+  Array<int, pair_columns> above_{}, gap_above_{};
+  int corner_, gap_ = 0;
+  End end_;
+};
+
+/// The stripes of an item. `fill_stripe(task, stripe)` returns the best end, in the last lane.
+template <class FillStripe>
+SEQSHOAL_INLINE End fill_item(const PairData& data, int item, FillStripe fill_stripe) {
+  const PairTask task = data.tasks[data.item_tasks[item]];
+  const int first = item - task.first_item, end = task.items > 1 ? first + 1 : task.stripes();
+  End best;
+  for (int stripe = first; stripe < end; ++stripe) best.consider(fill_stripe(task, stripe));
+  return best;
+}
+
+/// Finds a pair's end among its items, and its path if there are directions.
+template <class Warp>
+SEQSHOAL_INLINE void conclude_pair(const PairData& data, int index, Warp& warp) {
+  const PairTask task = data.tasks[index];
+  End end;
+  for (int item = 0; item < task.items; ++item) end.consider(data.ends[task.first_item + item]);
+  PairOutcome outcome{end.score};
+  if (data.directions != nullptr) {
+    const auto word_of = [&](int row, int column) {
+      const int lane = column / pair_columns % warp_lanes;
+      return data.directions + task.directions + column / stripe_columns * task.stripe_words() +
+             static_cast<std::size_t>(row + lane) * warp_lanes + lane;
+    };
+    std::uint32_t* runs = data.walked_runs + task.runs;
+    Walk walk(data.gaps, end, runs);
+    while (!walk.done()) {
+      const int row = walk.row(), column = walk.column();
+      constexpr int ahead = 8;  // each step is another cache line, and most steps are diagonal
+      if (row >= ahead && column >= ahead) warp.prefetch(word_of(row - ahead, column - ahead));
+      const int subject_code = data.matrix.codes[static_cast<unsigned char>(data.residues[task.subject + row])];
+      walk.advance(*word_of(row, column) >> 4 * (pair_columns - 1 - column % pair_columns),
+                   data.matrix.scores[data.probe_codes[task.query + column] * data.matrix.letters + subject_code]);
+    }
+    outcome.runs = walk.close();
+    outcome.query_begin = walk.column() + 1;
+    outcome.subject_begin = walk.row() + 1;
+    outcome.first_run = warp.atomic_add(data.packed_run_count, static_cast<int>(outcome.runs));
+    for (std::uint32_t k = 0; k < outcome.runs; ++k) {
+      data.packed_runs[outcome.first_run + k] = runs[outcome.runs - 1 - k];
+    }
+  }
+  data.outcomes[index] = outcome;
+}
+
+}  // namespace seqshoal::gpu

@@ -1,0 +1,143 @@
+// A warp's walk through one bundle and one pass. `Warp` is cuda/warp.cuh on the device. Values only ever move to
+// higher lanes, so tests run this body on the host, one lane after the other.
+#pragma once
+
+#include <type_traits>
+
+#include "kernels/gpu/scan_rows.hpp"
+
+namespace seqshoal::gpu {
+
+template <int shape_index>
+class BundleScan {
+  static constexpr Recurrence recurrence = scan_shapes[shape_index].recurrence;
+  static constexpr int columns = scan_shapes[shape_index].columns;
+  static constexpr bool two_subjects = scan_shapes[shape_index].two_subjects;
+  static constexpr int turn_rows = scan_shapes[shape_index].turn_rows();
+  static constexpr int width = scan_shapes[shape_index].bundle_pieces();
+  static constexpr int per_load = scan_shapes[shape_index].columns_per_load();
+  static constexpr int loads = scan_shapes[shape_index].loads();
+  static constexpr int subjects = warp_lanes / scan_lanes, halves = two_subjects ? 2 : 1;
+  /// Edges are loaded this many rows early, which hides the way to device memory.
+  static constexpr int edges_ahead = 2;
+  using Rows = std::conditional_t<
+      recurrence == Recurrence::local, LocalRows<columns>,
+      std::conditional_t<recurrence == Recurrence::ends, EndsRows<columns>, BoundRows<recurrence, columns>>>;
+
+ public:
+  template <class Warp>
+  SEQSHOAL_INLINE static void run(const ScanData& data, const Words<4>* profile, int pass, int bundle, Warp& warp) {
+    BundleScan scan(data, profile, pass, bundle, warp.lane());
+    const int steps = data.bundles[bundle].steps;
+    int* progress = data.edges == nullptr ? nullptr : data.progress + pass * data.bundle_count + bundle;
+    for (int first = 0; first < steps; first += chunk_steps) {
+      const int end = smaller(first + chunk_steps, steps);
+      // Passes share one edge buffer, so even one that reads no edge must stay behind the pass before it.
+      if (progress != nullptr && pass > 0) {
+        warp.wait(progress - data.bundle_count, smaller(end + scan_lanes + edges_ahead, steps));
+      }
+      first == 0 ? scan.load_first_edges(warp) : scan.rows_.rebase(data, scan.context_);
+      SEQSHOAL_NO_UNROLL
+      for (int step = first; step < end; step += turn_rows) scan.turn(data, step, warp);
+      if (progress != nullptr) warp.publish(progress, end);
+    }
+    scan.report(data, warp);
+  }
+
+ private:
+  SEQSHOAL_INLINE BundleScan(const ScanData& data, const Words<4>* profile, int pass, int bundle, int warp_lane)
+      : piece_(bundle * width + warp_lane / scan_lanes * halves),
+        context_(locate(data, pass, warp_lane % scan_lanes, piece_)),
+        rows_(data, context_),
+        profile_(profile + context_.lane),
+        listens_(context_.lane == 0 ? 0 : 1),
+        reads_(context_.lane == 0 && context_.parts[0].first_column + context_.parts[1].first_column > 0),
+        writes_(context_.lane == scan_lanes - 1 && context_.continues != 0) {
+    const std::size_t row = std::size_t{data.bundles[bundle].first_row} + Bundle::rows_before - context_.lane;
+    letters_ = data.letters + row * width + piece_ % width;
+    if (data.edges != nullptr) edges_ = data.edges + row * subjects + warp_lane / scan_lanes;
+    SEQSHOAL_UNROLL
+    for (int half = 0; half < halves; ++half) letter_[half] = letters_[half];
+  }
+
+  SEQSHOAL_INLINE static LaneContext locate(const ScanData& data, int pass, int lane, int piece) {
+    const LaneParts parts = data.lanes[pass * scan_lanes + lane];
+    return {parts, pack(parts[0].columns_left > columns ? -1 : 0, parts[1].columns_left > columns ? -1 : 0), lane,
+            piece < data.piece_count ? static_cast<int>(data.pieces[piece].length) : 1};
+  }
+
+  template <class Warp>
+  SEQSHOAL_INLINE void load_first_edges(Warp& warp) {
+    SEQSHOAL_UNROLL
+    for (int k = 0; k < edges_ahead; ++k) {
+      if (reads_) stored_[k] = warp.load_shared_edge(edges_ + k * subjects);
+    }
+  }
+
+  SEQSHOAL_INLINE Array<Packed, columns> add_scores(const ScanData& data) const {
+    const Words<4>* low = profile_ + letter_[0] * (loads * scan_lanes);
+    const Words<4>* high = profile_ + (data.matrix.letters + 1 + letter_[halves - 1]) * (loads * scan_lanes);
+    Array<Packed, columns> match{};
+    SEQSHOAL_UNROLL
+    for (int load = 0; load < loads; ++load) {
+      const Words<4> words = low[load * scan_lanes], high_words = two_subjects ? high[load * scan_lanes] : words;
+      SEQSHOAL_UNROLL
+      for (int k = 0; k < per_load; ++k) {
+        const int j = load * per_load + k;
+        if (j >= columns) break;
+        if constexpr (two_subjects) {
+          const int sum = add_byte(static_cast<int>(rows_.diagonal(j)), words[k / 4], k % 4);
+          match[j] = add_doubled_byte_to_high(sum, high_words[k / 4], k % 4);
+        } else {
+          match[j] = add(rows_.diagonal(j), words[k]);
+        }
+      }
+    }
+    return match;
+  }
+
+  template <class Warp>
+  SEQSHOAL_INLINE void turn(const ScanData& data, int first_step, Warp& warp) {
+    SEQSHOAL_UNROLL
+    for (int k = 0; k < turn_rows; ++k) {
+      const Array<Packed, columns> match = add_scores(data);
+      SEQSHOAL_UNROLL
+      for (int half = 0; half < halves; ++half) letter_[half] = letters_[(k + 1) * width + half];
+      // One of the two terms is always 0. A multiply-add leaves the min/max pipe free, where a select would not.
+      Edge& stored = stored_[k % edges_ahead];
+      const Edge left = {{{{shuffled_[0] * listens_ + stored[0], shuffled_[1] * listens_ + stored[1]}}}};
+      if (reads_) stored = warp.load_shared_edge(edges_ + (k + edges_ahead) * subjects);
+      const Edge right = rows_.advance(data, match, left, first_step + k, k);
+      if (writes_) edges_[k * subjects] = right;
+      shuffled_[0] = warp.shuffle_up(right[0], 1);
+      shuffled_[1] = warp.shuffle_up(right[1], 1);
+    }
+    letters_ += turn_rows * width;
+    if (data.edges != nullptr) edges_ += turn_rows * subjects;
+  }
+
+  template <class Warp>
+  SEQSHOAL_INLINE void report(const ScanData& data, Warp& warp) const {
+    SEQSHOAL_UNROLL
+    for (int half = 0; half < 2; ++half) {
+      const int probe = context_.parts[half].probe, piece = piece_ + (two_subjects ? half : 0);
+      if (probe < 0 || piece >= data.piece_count) continue;
+      warp.atomic_max(data.scores + static_cast<std::size_t>(probe) * data.piece_count + piece,
+                      rows_.result(data, context_, half));
+    }
+  }
+
+  int piece_;
+  LaneContext context_;
+  Rows rows_;
+  const Words<4>* profile_;
+  const std::uint8_t* letters_ = nullptr;
+  Edge* edges_ = nullptr;
+  Array<int, halves> letter_{};
+  Array<Edge, edges_ahead> stored_{};
+  Edge shuffled_{};
+  std::uint32_t listens_;
+  bool reads_, writes_;
+};
+
+}  // namespace seqshoal::gpu

@@ -1,0 +1,127 @@
+// What the scan kernel reads, and how its inputs are laid out on the device.
+//
+// Queries lie end to end along the lanes, each from the start of a lane, in two tracks: the halves of a word. Eight
+// lanes make a pass. A warp takes a bundle of subjects through one pass, lane l being l rows behind lane 0, and leaves
+// the last column in `edges` for the next pass.
+#pragma once
+
+#include "kernels/gap_rules.hpp"
+#include "kernels/gpu/scan_shape.hpp"
+#include "kernels/scan_task.hpp"
+
+namespace seqshoal::gpu {
+
+struct DeviceMatrix {
+  const std::int8_t* scores = nullptr;
+  const std::uint8_t* codes = nullptr;
+  int letters = 0;
+};
+
+/// What one half of one lane holds.
+struct LanePart {
+  int probe = -1;
+  int first_column = 0;
+  int columns_left = 0;  // from first_column to the probe's end
+};
+using LaneParts = Array<LanePart, 2>;
+
+/// Pieces of nearly equal length with their letters interleaved, and rows of padding on both sides.
+struct Bundle {
+  static constexpr int rows_before = scan_lanes, rows_after = 4;
+  std::uint32_t first_row = 0;
+  int steps = 0;
+
+  SEQSHOAL_HOST_DEVICE int stored_rows() const { return rows_before + steps + rows_after; }
+};
+
+struct Edge : Words<2> {};  // the gap and the score that leave a row
+
+/// A bound stores score + bias + (step + column + 1) * extend, so that extending a gap takes no instruction.
+constexpr int bound_bias = 512;
+/// With these costs, no stored value wraps before the bound has seen `bound_limit`.
+constexpr int bound_limit = 16384, bound_max_open = 256, bound_max_extend = 16;
+/// An exact local score from here on may have wrapped.
+constexpr int local_limit = 32767 - Matrix::max_score;
+
+struct ScanData {
+  ScanShape shape;
+  GapRules gaps;
+  DeviceMatrix matrix;
+
+  const std::uint8_t* probe_codes = nullptr;
+  const std::uint32_t* probe_offsets = nullptr;
+  const LaneParts* lanes = nullptr;
+  int passes = 0;
+  Words<4>* profiles = nullptr;
+
+  const char* residues = nullptr;
+  const Piece* pieces = nullptr;
+  const Bundle* bundles = nullptr;
+  int piece_count = 0, bundle_count = 0;
+  std::uint8_t* letters = nullptr;
+  Edge* edges = nullptr;    // null if no query spans two passes
+  int* progress = nullptr;  // steps done, by pass and bundle
+
+  const int* ticket_bundles = nullptr;  // the first bundle of each thread block of a pass, and the end
+  int tickets_per_pass = 0;
+  int* next_ticket = nullptr;
+  int* scores = nullptr;  // by probe and piece
+
+  // Packed on the host, so that they are operands and take no registers.
+  Packed extend = 0, minus_extend = 0, minus_open = 0, minus_first = 0, three_extends = 0;
+  Array<Packed, widest_lane / 3> floors{};
+};
+
+SEQSHOAL_INLINE int profile_score(const ScanData& data, const LanePart& part, int column, int letter) {
+  const int skew = data.shape.bound() ? 2 * data.gaps.extend : 0;
+  // Outside local mode, columns past a query's end carry its last column's scores down the diagonal unchanged.
+  if (column >= part.columns_left) return data.shape.recurrence == Recurrence::ends ? 0 : padding_score;
+  if (letter == data.matrix.letters) return padding_score;
+  const int code = data.probe_codes[data.probe_offsets[part.probe] + part.first_column + column];
+  return data.matrix.scores[code * data.matrix.letters + letter] + skew;
+}
+
+SEQSHOAL_INLINE void write_profile_entry(const ScanData& data, int pass, int entry) {
+  const ScanShape& shape = data.shape;
+  const int row = entry / (scan_lanes * shape.loads()), letter = row % (data.matrix.letters + 1);
+  const int first = entry / scan_lanes % shape.loads() * shape.columns_per_load();
+  const LaneParts& parts = data.lanes[pass * scan_lanes + entry % scan_lanes];
+  Words<4> words{};
+  for (int k = 0; k < shape.columns_per_load(); ++k) {
+    const int low = profile_score(data, parts[0], first + k, letter);
+    if (shape.two_subjects) {
+      // Raising a score to fit a doubled byte only loosens the bound.
+      const int byte = larger(low, padding_score) * (row == letter ? 1 : 2);
+      words[k / 4] |= (static_cast<std::uint32_t>(byte) & 0xff) << 8 * (k % 4);
+    } else {
+      words[k] = pack(low, profile_score(data, parts[1], first + k, letter));
+    }
+  }
+  data.profiles[static_cast<std::size_t>(pass) * shape.profile_entries(data.matrix.letters) + entry] = words;
+}
+
+SEQSHOAL_INLINE void write_bundle_row(const ScanData& data, int bundle_index, int stored_row) {
+  const Bundle bundle = data.bundles[bundle_index];
+  const int width = data.shape.bundle_pieces(), row = stored_row - Bundle::rows_before;
+  const std::size_t at = static_cast<std::size_t>(bundle.first_row) + stored_row;
+  for (int word = 0; word < width / 4; ++word) {
+    Words<1> letters{};
+    for (int k = 0; k < 4; ++k) {
+      const int piece = bundle_index * width + word * 4 + k;
+      const bool real = piece < data.piece_count && row >= 0 && row < static_cast<int>(data.pieces[piece].length);
+      const std::uint32_t code =
+          real ? data.matrix.codes[static_cast<unsigned char>(data.residues[data.pieces[piece].offset + row])]
+               : data.matrix.letters;
+      letters[0] |= code << 8 * k;
+    }
+    reinterpret_cast<Words<1>*>(data.letters)[at * (width / 4) + word] = letters;
+  }
+  // The last lane never reaches these rows, but the next pass's first lane reads them.
+  if (data.edges != nullptr && row > bundle.steps - scan_lanes) {
+    for (int subject = 0; subject < warp_lanes / scan_lanes; ++subject) {
+      data.edges[at * (warp_lanes / scan_lanes) + subject] = {};
+    }
+  }
+}
+
+}  // namespace seqshoal::gpu

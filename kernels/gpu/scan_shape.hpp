@@ -1,0 +1,54 @@
+// The variants of the scan kernel.
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+#include "kernels/gpu/packed.hpp"
+
+namespace seqshoal::gpu {
+
+constexpr int warp_lanes = 32;
+/// Lanes that share a subject. Fewer would meet in the banks of shared memory.
+constexpr int scan_lanes = 8;
+constexpr int scan_warps = 4;
+/// Steps between two rebasings of the bound, and between two signals to the next pass.
+constexpr int chunk_steps = 256;
+
+enum class Recurrence : std::uint8_t { coarse_bound, fine_bound, local, ends };
+
+struct ScanShape {
+  Recurrence recurrence = Recurrence::local;
+  int columns = 0;            // of the query, per lane
+  bool two_subjects = false;  // in the halves of a word; else two queries
+  int blocks = 0;             // per multiprocessor, which sets the registers of a thread
+  double tcups = 0;           // relative speed, padding included
+
+  SEQSHOAL_HOST_DEVICE constexpr bool bound() const { return recurrence <= Recurrence::fine_bound; }
+  /// Rows per turn of the loop. A bound meets its floor and its maximum once a turn, in every third column.
+  SEQSHOAL_HOST_DEVICE constexpr int turn_rows() const { return recurrence == Recurrence::coarse_bound ? 4 : 2; }
+  SEQSHOAL_HOST_DEVICE constexpr int bundle_pieces() const { return warp_lanes / scan_lanes * (two_subjects ? 2 : 1); }
+  SEQSHOAL_HOST_DEVICE constexpr int columns_per_load() const { return two_subjects ? 16 : 4; }
+  SEQSHOAL_HOST_DEVICE constexpr int loads() const { return (columns + columns_per_load() - 1) / columns_per_load(); }
+  /// 16-byte entries of a pass's profile, laid out by letter, load and lane. The last letter is padding.
+  SEQSHOAL_HOST_DEVICE constexpr int profile_entries(int letters) const {
+    return (letters + 1) * loads() * scan_lanes * (two_subjects ? 2 : 1);
+  }
+  constexpr std::size_t profile_bytes(int letters) const { return profile_entries(letters) * sizeof(Words<4>); }
+};
+
+constexpr int widest_lane = 72;
+
+/// Speeds are TCUPS on an H100 from benchmarks/scan_shapes.cpp.
+constexpr std::array scan_shapes = {
+    ScanShape{Recurrence::coarse_bound, 24, false, 5, 10.5}, ScanShape{Recurrence::coarse_bound, 36, false, 4, 11.5},
+    ScanShape{Recurrence::coarse_bound, 48, false, 4, 12.5}, ScanShape{Recurrence::coarse_bound, 48, false, 3, 12.4},
+    ScanShape{Recurrence::coarse_bound, 60, false, 3, 12.5}, ScanShape{Recurrence::coarse_bound, 72, false, 3, 12.8},
+    ScanShape{Recurrence::coarse_bound, 30, true, 4, 9.0},   ScanShape{Recurrence::coarse_bound, 63, true, 3, 10.0},
+    ScanShape{Recurrence::fine_bound, 24, false, 5, 9.0},    ScanShape{Recurrence::fine_bound, 36, false, 4, 10.0},
+    ScanShape{Recurrence::fine_bound, 48, false, 3, 10.5},   ScanShape{Recurrence::fine_bound, 30, true, 4, 8.0},
+    ScanShape{Recurrence::local, 24, false, 5, 6.0},         ScanShape{Recurrence::local, 32, false, 4, 6.5},
+    ScanShape{Recurrence::local, 44, false, 3, 6.6},         ScanShape{Recurrence::ends, 24, false, 4, 6.0},
+    ScanShape{Recurrence::ends, 40, false, 3, 6.5}};
+
+}  // namespace seqshoal::gpu

@@ -1,0 +1,34 @@
+// Substitution matrices.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace seqshoal {
+
+struct Matrix {
+  static constexpr int max_letters = 64, max_score = 100;
+
+  std::string letters;
+  std::vector<std::int8_t> scores;  // a row per query letter
+
+  int size() const { return static_cast<int>(letters.size()); }
+  int at(int query_code, int subject_code) const { return scores[query_code * size() + subject_code]; }
+  int highest() const;
+  /// NCBI's layout.
+  std::string text() const;
+  bool operator==(const Matrix&) const = default;
+};
+
+/// Reads NCBI's layout. `source` names it in errors.
+Matrix parse_matrix(std::string_view text, const std::string& source);
+/// `name` is in upper case.
+std::optional<Matrix> builtin_matrix(const std::string& name);
+/// blastn's scores for the IUPAC codes.
+Matrix dna_matrix(int reward, int penalty);
+char complement(char base);
+
+}  // namespace seqshoal

@@ -1,0 +1,82 @@
+// What a back end is asked to do with a tile, and what it answers.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include "kernels/scoring.hpp"
+
+namespace seqshoal {
+
+/// The encoded strands of a block's queries. A protein has one.
+class Probes {
+ public:
+  void add(Codes probe) {
+    codes_.insert(codes_.end(), probe.begin(), probe.end());
+    offsets_.push_back(codes_.size());
+  }
+  std::uint32_t size() const { return offsets_.size() - 1; }
+  std::uint32_t length(std::size_t probe) const { return offsets_[probe + 1] - offsets_[probe]; }
+  Codes operator[](std::size_t probe) const { return {codes_.data() + offsets_[probe], length(probe)}; }
+  const std::vector<std::uint8_t>& codes() const { return codes_; }
+  const std::vector<std::uint32_t>& offsets() const { return offsets_; }
+
+ private:
+  std::vector<std::uint8_t> codes_;
+  std::vector<std::uint32_t> offsets_{0};
+};
+
+/// A subject, or a window of a long one.
+struct Piece {
+  std::uint64_t offset = 0;  // in the tile's residues
+  std::uint32_t length = 0;
+  std::uint32_t sequence = 0;  // in the tile
+  std::uint32_t cutoff_column = 0;
+};
+
+/// How a scan finds the pairs that may reach their cut-off, from the fastest to the most selective.
+enum class Filter : std::uint8_t { coarse_bound, fine_bound, exact };
+
+struct ScanTask {
+  const Scoring& scoring;
+  const char* residues = nullptr;
+  Probes probes{};
+  std::vector<Piece> pieces{};  // longest first
+  std::vector<int> cutoffs{};   // a row per probe: lower scores are of no interest
+  std::uint32_t cutoff_columns = 1;
+  std::uint32_t keep = 0;  // scores below a probe's keep-th best are of no interest; 0 for all
+  Filter filter = Filter::exact;
+
+  int cutoff(std::size_t probe, const Piece& piece) const {
+    return cutoffs[probe * cutoff_columns + piece.cutoff_column];
+  }
+  std::string_view subject(const Piece& piece) const { return {residues + piece.offset, piece.length}; }
+};
+
+struct PairScore {
+  std::uint32_t probe = 0, piece = 0;
+  int score = 0;
+};
+
+struct ScanResult {
+  std::vector<PairScore> pairs{};  // exact scores, of at least all pairs of interest
+  double rescoring_share = 0;      // the cost of rescoring what a bound passed, over the cost of an exact scan
+};
+
+/// Pairs to score or to align one by one.
+struct PairRequest {
+  std::uint32_t probe = 0, subject_length = 0;
+  std::uint64_t subject_offset = 0;
+};
+
+/// Outside local mode 16 bits are judged beforehand: they hold every cell for subjects up to this length.
+inline std::int64_t longest_subject_in_16_bits(const Scoring& scoring, Codes probe) {
+  constexpr std::int64_t range = 32000, padding = 128;
+  const GapRules& gaps = scoring.gaps();
+  const std::int64_t by_gaps = (range - 3L * gaps.open) / gaps.extend - std::ssize(probe) - padding;
+  if (scoring.score_ceiling(probe) <= range) return by_gaps;
+  return std::min(by_gaps, range / scoring.matrix().highest());
+}
+
+}  // namespace seqshoal

@@ -1,0 +1,44 @@
+// E-values and bit scores, as blastp (without composition-based statistics) and blastn compute them.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "kernels/gap_rules.hpp"
+
+namespace seqshoal {
+
+struct DatabaseSize {
+  double residues = 0, sequences = 0;
+};
+
+class Statistics {
+ public:
+  /// Nothing where BLAST has no parameters for the scoring.
+  static std::optional<Statistics> for_protein(const std::string& matrix, GapRules gaps, DatabaseSize size);
+  static std::optional<Statistics> for_dna(int reward, int penalty, GapRules gaps, DatabaseSize size);
+
+  double bit_score(int score) const;
+  /// Never rises with the score.
+  double evalue(int score, double query_length, double subject_length) const {
+    return least_evalue(score, query_length, subject_length, subject_length);
+  }
+  /// No subject with a length in the range has a lower E-value.
+  double least_evalue(int score, double query_length, double shortest, double longest) const;
+
+ private:
+  double length_adjustment(double query_length) const;
+
+  DatabaseSize size_;
+  bool dna_ = false;
+  double lambda_ = 0, k_ = 0, alpha_ = 0;
+  double a_ = 0, sigma_ = 0, a_ungapped_ = 0, alpha_ungapped_ = 0, gap_ = 0;  // protein
+  double beta_ = 0;                                                           // DNA
+  bool even_scores_ = false;
+};
+
+/// BLAST's gap costs for a built-in matrix.
+GapRules default_gaps(const std::string& matrix);
+
+}  // namespace seqshoal

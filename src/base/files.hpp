@@ -1,0 +1,66 @@
+// Files whose every failure is reported, and outputs that appear whole or not at all.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace seqshoal {
+
+/// An open descriptor. A failed open for reading throws InputError; other failures std::system_error.
+class File {
+ public:
+  /// "-" is standard input or output, by the flags of open(2).
+  File(std::string path, int flags);
+  /// Opens or creates a file, and holds it against other processes. Throws InputError if one has it.
+  static File locked(const std::string& path);
+  File(File&& other) noexcept;
+  File& operator=(File&&) = delete;
+  ~File();
+
+  const std::string& path() const { return path_; }
+  int descriptor() const { return descriptor_; }
+  std::uint64_t size() const;
+  /// These two return less than `bytes` only at the end of the file.
+  std::size_t read(char* to, std::size_t bytes);
+  std::size_t read_at(std::uint64_t offset, char* to, std::size_t bytes) const;
+  void write(std::string_view bytes);
+  void write_at(std::uint64_t offset, std::string_view bytes);
+  void truncate(std::uint64_t bytes);
+  void sync();
+
+ private:
+  void check(long status, const char* action) const;
+
+  std::string path_;
+  int descriptor_ = -1;
+};
+
+/// Throws InputError for a file above the limit.
+std::string read_file(const std::string& path, std::size_t max_bytes);
+
+/// Grows as `PATH.partial`, which no other process can take and which is removed unless it is published.
+/// "-", pipes and devices are written directly.
+class PendingFile {
+ public:
+  explicit PendingFile(const std::string& path);
+  PendingFile(const PendingFile&) = delete;
+  PendingFile& operator=(const PendingFile&) = delete;
+  ~PendingFile();
+
+  static bool is_stream(const std::string& path);
+  File& file() { return file_; }
+  /// Two steps, so that several outputs can all be safe on disk before any replaces an earlier one.
+  void sync();
+  void publish();
+
+ private:
+  std::string target_;  // empty for a stream, and once published
+  File file_;
+};
+
+/// Throws InputError if an output is an input, or another output, under any name.
+void refuse_overwriting(const std::vector<std::string>& outputs, const std::vector<std::string>& inputs);
+
+}  // namespace seqshoal

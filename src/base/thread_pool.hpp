@@ -1,0 +1,35 @@
+#pragma once
+
+#include <condition_variable>
+#include <list>
+#include <mutex>
+#include <thread>
+
+#include "seqshoal/kernel.hpp"
+
+namespace seqshoal {
+
+/// Several threads may call for_each() at once. The earliest call is served first, and callers only wait, so that no
+/// more than `threads` compute.
+class ThreadPool final : public Cpu {
+ public:
+  explicit ThreadPool(int threads);
+  ~ThreadPool() override;
+
+  void for_each(std::size_t count, const std::function<void(std::size_t)>& work) override;
+
+ private:
+  struct Loop;
+  void serve();
+
+  std::mutex mutex_;
+  std::condition_variable waiting_;
+  std::list<Loop*> loops_;
+  bool closing_ = false;
+  std::vector<std::jthread> threads_;
+};
+
+/// The CPUs that this process may run on.
+std::vector<int> allowed_cpus();
+
+}  // namespace seqshoal

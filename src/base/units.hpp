@@ -1,0 +1,21 @@
+// Sizes and times as people type and read them.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace seqshoal {
+
+/// "2G", "1.5GiB", "512m" or plain bytes, in powers of 1024. Throws InputError, which names `option`.
+std::uint64_t parse_bytes(const std::string& text, const std::string& option);
+/// Seconds, or HH:MM:SS with optional days in front as in "1-12:00:00".
+double parse_seconds(const std::string& text, const std::string& option);
+
+std::string format_bytes(double bytes);
+std::string format_seconds(double seconds);
+/// Cells per second, as TCUPS or GCUPS.
+std::string format_cell_rate(double cells_per_second);
+/// "1 query", "2 queries". The plural defaults to an added s.
+std::string counted(std::uint64_t count, const std::string& singular, const std::string& plural = {});
+
+}  // namespace seqshoal

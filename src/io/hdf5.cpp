@@ -1,0 +1,128 @@
+#include "src/io/hdf5.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include <cstring>
+#include <filesystem>
+#include <utility>
+
+#include "seqshoal/error.hpp"
+#include "src/base/files.hpp"
+
+namespace seqshoal::hdf5 {
+namespace {
+
+void silence_library() {
+  H5dont_atexit();  // after a failed write, the library's own clean-up crashes
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+}
+
+}  // namespace
+
+Handle& Handle::operator=(Handle&& other) noexcept {
+  std::swap(id_, other.id_);
+  return *this;
+}
+
+Handle::~Handle() {
+  if (id_ < 0) return;
+  silence_library();
+  H5Idec_ref(id_);
+}
+
+hid_t Handle::release() { return std::exchange(id_, H5I_INVALID_HID); }
+
+bool is_hdf5(const std::string& path) {
+  std::error_code absent;
+  if (!std::filesystem::is_regular_file(path, absent)) return false;
+  std::string start(8, '\0');
+  File(path, O_RDONLY).read_at(0, start.data(), start.size());
+  return start == "\x89HDF\r\n\x1a\n";
+}
+
+H5File::H5File(std::string path, Access access) : path_(std::move(path)), access_(access) {
+  silence_library();
+  const Handle options = own(H5Pcreate(H5P_FILE_ACCESS));
+  // Published files never change, and locks fail on some network file systems.
+  check(H5Pset_file_locking(options, false, true));
+  // From this layout on, the file's own structures have checksums.
+  check(H5Pset_libver_bounds(options, H5F_LIBVER_V110, H5F_LIBVER_V110));
+  handle_ = own(access == Access::read ? H5Fopen(path_.c_str(), H5F_ACC_RDONLY, options)
+                                       : H5Fcreate(path_.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, options));
+}
+
+H5File H5File::create(const std::string& path, Format format) {
+  H5File file(path, Access::write);
+  file.write_text(file, "format", std::string(format.name));
+  file.write_number(file, "format_version", format.version);
+  return file;
+}
+
+H5File H5File::open(const std::string& path) {
+  const File readable(path, O_RDONLY);
+  if (!is_hdf5(path)) throw InputError(path + " is not an HDF5 file");
+  return {path, Access::read};
+}
+
+std::string H5File::format() const {
+  const htri_t exists = H5Aexists(handle_, "format");
+  check(exists);
+  return exists > 0 ? read_text(handle_, "format") : "";
+}
+
+void H5File::expect(Format expected) const {
+  if (const std::string found = format(); found != expected.name) {
+    throw InputError(fmt::format("{} holds {}, where {} was expected", path_,
+                                 found.empty() ? "another program's data" : "'" + found + "'",
+                                 fmt::format("'{}'", expected.name)));
+  }
+  if (const int version = read_number<int>(handle_, "format_version"); version > expected.version) {
+    throw InputError(fmt::format("{} has format version {}, and this seqshoal reads up to version {}; use a newer one",
+                                 path_, version, expected.version));
+  }
+}
+
+void H5File::check(std::int64_t status) const {
+  if (status >= 0) return;
+  if (access_ == Access::read) throw InputError(path_ + " is damaged or cut short");
+  throw std::runtime_error(fmt::format("cannot write {}: {}", path_, std::strerror(errno)));
+}
+
+Handle H5File::own(hid_t id) const {
+  check(id);
+  silence_library();  // it is a setting of each thread
+  return Handle(id);
+}
+
+void H5File::close(Handle& handle) const { check(H5Idec_ref(handle.release())); }
+
+void H5File::write_attribute(hid_t object, const char* attribute, hid_t type, const void* value) const {
+  Handle handle = own(H5Acreate2(object, attribute, type, own(H5Screate(H5S_SCALAR)), H5P_DEFAULT, H5P_DEFAULT));
+  check(H5Awrite(handle, type, value));
+  close(handle);
+}
+
+Handle H5File::open_scalar(hid_t object, const char* attribute) const {
+  Handle handle = own(H5Aopen(object, attribute, H5P_DEFAULT));
+  check(H5Sget_simple_extent_npoints(own(H5Aget_space(handle))) == 1 ? 0 : -1);
+  return handle;
+}
+
+// Fixed-width text lies in checksummed structures; variable-width text would not.
+void H5File::write_text(hid_t object, const char* attribute, const std::string& text) const {
+  const Handle type = own(H5Tcopy(H5T_C_S1));
+  check(H5Tset_size(type, text.size() + 1));
+  check(H5Tset_cset(type, H5T_CSET_UTF8));
+  write_attribute(object, attribute, type, text.c_str());
+}
+
+std::string H5File::read_text(hid_t object, const char* attribute) const {
+  const Handle handle = open_scalar(object, attribute), type = own(H5Aget_type(handle));
+  if (H5Tget_class(type) != H5T_STRING || H5Tis_variable_str(type) != 0) return {};
+  std::string text(H5Tget_size(type), '\0');
+  check(H5Aread(handle, type, text.data()));
+  return text.substr(0, text.find('\0'));
+}
+
+}  // namespace seqshoal::hdf5

@@ -1,0 +1,1 @@
+seqshoal_part(plan SOURCES length_histogram.cpp)

@@ -1,0 +1,21 @@
+find_package(GTest REQUIRED)
+
+# Tests run little and compile a lot.
+string(REPLACE "-O3" "-O1" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
+add_library(test_support STATIC support/fixtures.cpp)
+target_link_libraries(test_support PUBLIC seqshoal_scoring seqshoal_base GTest::gmock)
+target_compile_definitions(test_support PUBLIC TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
+
+# seqshoal_test(NAME SOURCES file... USES target...): the GoogleTest program NAME_tests.
+function(seqshoal_test name)
+  cmake_parse_arguments(TEST "" "" "SOURCES;USES" ${ARGN})
+  add_executable(${name}_tests ${TEST_SOURCES})
+  target_link_libraries(${name}_tests PRIVATE ${TEST_USES} test_support GTest::gtest_main)
+  set_target_properties(${name}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  add_test(NAME ${name} COMMAND ${name}_tests)
+endfunction()
+
+foreach(folder kernels cpu gpu plan io device engine results)
+  add_subdirectory(${folder})
+endforeach()
