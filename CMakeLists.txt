@@ -12,8 +12,8 @@ include(cmake/dependencies.cmake)
 include(cmake/parts.cmake)
 
 # Each part may use only those before it.
-foreach(part kernels kernels/cpu kernels/gpu kernels/search src/base src/plan src/io src/device src/engine src/results
-             src/search src/cli)
+foreach(part kernels kernels/cpu kernels/gpu kernels/search src/base src/plan src/io src/claim src/device src/engine
+             src/results src/search src/cli)
   add_subdirectory(${part})
 endforeach()
 

@@ -16,6 +16,6 @@ function(seqshoal_test name)
   add_test(NAME ${name} COMMAND ${name}_tests)
 endfunction()
 
-foreach(folder kernels cpu gpu plan io device engine results)
+foreach(folder kernels cpu gpu plan io claim device engine results)
   add_subdirectory(${folder})
 endforeach()

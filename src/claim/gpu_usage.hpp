@@ -1,0 +1,19 @@
+// What other programs are doing with the GPUs.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace seqshoal {
+
+struct GpuUsage {
+  bool computing = false;  ///< another process has a compute context; an MPS server counts only through its clients
+  bool display = false;
+};
+
+/// Asks the driver's NVML library about UUIDs of the form "GPU-..." or "MIG-...". Every UUID gets an entry, in which
+/// whatever cannot be learnt is false.
+std::map<std::string, GpuUsage> read_gpu_usage(const std::vector<std::string>& uuids);
+
+}  // namespace seqshoal
