@@ -1,0 +1,201 @@
+// One block of one pair, in 32 bits. Part of vector_kernels.cpp.
+//
+// A cell is stored as its score + column * extend. The best gap from the left is then a running maximum: a row's first
+// pass finds it for each lane, the lanes exchange theirs, and the second pass knows every cell exactly.
+
+HWY_BEFORE_NAMESPACE();
+namespace seqshoal::cpu::HWY_NAMESPACE {
+
+template <bool local, bool trace>
+class BlockFill {
+  using D = hn::ScalableTag<std::int32_t>;
+  using V = hn::Vec<D>;
+  static constexpr int lanes = lanes_of<std::int32_t>, mask_bytes = (lanes + 7) / 8;
+  static constexpr int arrays = 4;  // before the profile
+  static_assert(Block::column_step % lanes == 0);
+
+ public:
+  explicit BlockFill(const Block& block)
+      : block_(block),
+        gaps_(block.scoring.gaps()),
+        columns_(static_cast<int>(block.query.size())),
+        layout_(BlockLayout::of(columns_, lanes)),
+        size_(layout_.vectors * lanes),
+        stride_(hwy::RoundUpTo(size_, lanes_of<std::int8_t>) + lanes),
+        memory_(allocate<std::int32_t>((arrays + block.scoring.matrix().size()) * stride_)),
+        pairs_(&memory_[0]),
+        from_above_(&memory_[stride_]),
+        cells_(&memory_[2 * stride_]),
+        best_cells_(&memory_[3 * stride_]) {}
+
+  End run() {
+    read_top();
+    End end{0, 0, 0};
+    const int last = layout_.place(columns_ - 1);
+    for (int row = 0; row < std::ssize(block_.subject); ++row) {
+      Edge& edge = block_.left[row];
+      const V gaps = first_pass(profile(block_.scoring.code(block_.subject[row])), edge.gap + gaps_.open);
+      if (local && end.score > 0 && end.row == row - 1) std::swap(cells_, best_cells_);
+      const V best = second_pass(shifted<1>(gaps, hn::Set(D(), edge.gap + gaps_.open)), row);
+      if (local && !hn::AllFalse(D(), hn::Gt(best, hn::Set(D(), end.score)))) {
+        end = {hn::GetLane(hn::MaxOfLanes(D(), best)), row, 0};
+      }
+      corner_ = edge.best - gaps_.extend;
+      edge = {cells_[last] - (columns_ - 1) * gaps_.extend, last_lane(gaps) - gaps_.open - columns_ * gaps_.extend};
+    }
+    write_bottom();
+    if (end.score > 0)
+      end.column = column_of(end.score, end.row + 1 == std::ssize(block_.subject) ? cells_ : best_cells_);
+    return end;
+  }
+
+ private:
+  /// Moves the lanes up, and fills the lowest from `fill`.
+  template <int distance>
+  static HWY_INLINE V shifted(V values, V fill) {
+    const V from = hn::Max(hn::Iota(D(), -distance), hn::Zero(D()));
+    return hn::IfThenElse(hn::FirstN(D(), distance), fill, hn::TableLookupLanes(values, hn::IndicesFromVec(D(), from)));
+  }
+
+  template <int distance = 1>
+  static HWY_INLINE V running_maximum(V values) {
+    if constexpr (distance < lanes) {
+      return running_maximum<2 * distance>(hn::Max(values, shifted<distance>(values, values)));
+    } else {
+      return values;
+    }
+  }
+
+  static HWY_INLINE int last_lane(V values) {
+    return hn::GetLane(hn::TableLookupLanes(values, hn::IndicesFromVec(D(), hn::Set(D(), lanes - 1))));
+  }
+
+  /// Calls visit(column, place) for the block's columns, without a division for each.
+  template <class Visit>
+  HWY_INLINE void each_column(Visit visit) const {
+    for (int lane = 0, column = 0; lane < lanes; ++lane) {
+      for (int place = lane; place < size_ && column < columns_; place += lanes) visit(column++, place);
+    }
+  }
+
+  void read_top() {
+    std::fill_n(codes_, hwy::RoundUpTo(size_, lanes_of<std::int8_t>), no_letter);
+    std::fill_n(cells_, size_, minus_infinity);
+    std::fill_n(from_above_, size_, minus_infinity);
+    corner_ = block_.top[0].best - gaps_.extend;
+    each_column([&](int column, int place) HWY_ATTR {
+      codes_[place] = static_cast<std::int8_t>(block_.query[column]);
+      from_above_[place] = block_.top[column].gap + column * gaps_.extend;
+      if (column + 1 < columns_) cells_[place] = block_.top[column + 1].best + column * gaps_.extend;
+    });
+  }
+
+  void write_bottom() const {
+    int before = corner_ + gaps_.extend;
+    each_column([&](int column, int place) HWY_ATTR {
+      block_.top[column] = {before, from_above_[place] - column * gaps_.extend};
+      before = cells_[place] - column * gaps_.extend;
+    });
+  }
+
+  int column_of(int score, const std::int32_t* cells) const {
+    int first = columns_;
+    each_column([&](int column, int place) HWY_ATTR {
+      if (cells[place] - column * gaps_.extend >= score) first = std::min(first, column);
+    });
+    return first;
+  }
+
+  /// What a step along the diagonal adds to each stored cell, in a row with this letter.
+  HWY_INLINE const std::int32_t* profile(int code) {
+    std::int32_t* scores = &memory_[(arrays + code) * stride_];
+    if (!profiled_[code]) build_profile(code, scores);
+    return scores;
+  }
+
+  HWY_NOINLINE void build_profile(int code, std::int32_t* scores) {
+    const Matrix& matrix = block_.scoring.matrix();
+    LetterScores table{matrix.size()};
+    for (int letter = 0; letter < table.letters; ++letter) table.scores[letter] = matrix.at(letter, code);
+    look_up(table, codes_, size_, scores);
+    const V extend = hn::Set(D(), gaps_.extend);
+    for (int at = 0; at < size_; at += lanes) hn::Store(hn::Add(hn::Load(D(), scores + at), extend), D(), scores + at);
+    profiled_[code] = true;
+  }
+
+  /// Returns the gap that leaves each lane, before the cost of opening.
+  HWY_INLINE V first_pass(const std::int32_t* scores, int entering_gap) const {
+    const D d;
+    const std::int32_t *cells = cells_, *from_above = from_above_;
+    std::int32_t* HWY_RESTRICT pairs = pairs_;
+    V diagonal = shifted<1>(hn::Load(d, cells + size_ - lanes), hn::Set(d, corner_));
+    V gap = hn::Set(d, entering_gap);
+    for (std::ptrdiff_t at = 0, size = size_; at < size; at += lanes) {
+      const V pair = hn::Add(diagonal, hn::Load(d, scores + at));
+      hn::Store(pair, d, pairs + at);
+      gap = hn::Max(gap, hn::Max(pair, hn::Load(d, from_above + at)));
+      diagonal = hn::Load(d, cells + at);
+    }
+    return running_maximum(gap);
+  }
+
+  /// Takes the gap that enters each lane, and returns each lane's best score in local mode.
+  HWY_INLINE V second_pass(V gap, int row) const {
+    const D d;
+    const V open = hn::Set(d, gaps_.open), extend = hn::Set(d, gaps_.extend);
+    const std::int32_t* pairs = pairs_;
+    std::int32_t *cells = cells_, *from_above = from_above_;
+    std::uint8_t* masks = trace ? block_.directions + row * layout_.row_bytes() : nullptr;
+    V zero = hn::Mul(hn::Iota(d, 0), hn::Set(d, layout_.vectors * gaps_.extend)), best = hn::Zero(d);
+    for (std::ptrdiff_t at = 0, size = size_; at < size; at += lanes) {
+      const V pair = hn::Load(d, pairs + at), above = hn::Load(d, from_above + at), left = hn::Sub(gap, open);
+      const V without_left = hn::Max(pair, above);
+      V cell = hn::Max(without_left, left);
+      if constexpr (local) {
+        cell = hn::Max(cell, zero);
+        best = hn::Max(best, hn::Sub(pair, zero));
+        zero = hn::Add(zero, extend);
+      }
+      const V opened = hn::Sub(cell, open);
+      if constexpr (trace) {
+        store_bit<direction::up_continues>(hn::Gt(above, opened), masks);
+        store_bit<direction::left_continues>(hn::Gt(gap, cell), masks);
+        store_bit<direction::not_from_left>(hn::Gt(cell, left), masks);
+        store_bit<direction::not_pair>(hn::Gt(cell, pair), masks);
+        masks += BlockLayout::direction_bits * mask_bytes;
+      }
+      hn::Store(cell, d, cells + at);
+      hn::Store(hn::Sub(hn::Max(above, opened), extend), d, from_above + at);
+      gap = hn::Max(gap, without_left);
+    }
+    return best;
+  }
+
+  template <unsigned bit>
+  static HWY_INLINE void store_bit(hn::Mask<D> mask, std::uint8_t* masks) {
+    hn::StoreMaskBits(D(), mask, masks + std::countr_zero(bit) * mask_bytes);
+  }
+
+  HWY_ALIGN std::int8_t codes_[Block::max_columns];
+  const Block& block_;
+  GapRules gaps_;
+  int columns_;
+  BlockLayout layout_;
+  int size_;
+  std::size_t stride_;  // one vector more than needed, or the arrays would share cache sets
+  hwy::AlignedFreeUniquePtr<std::int32_t[]> memory_;
+  std::int32_t *pairs_, *from_above_, *cells_;
+  std::int32_t* best_cells_;  // the row of the best end, once another row has followed it
+  int corner_ = 0;            // column -1 of the row above
+  std::array<bool, Matrix::max_letters> profiled_{};
+};
+
+inline End fill(const Block& block) {
+  const bool local = block.scoring.gaps().local();
+  if (block.directions != nullptr)
+    return local ? BlockFill<true, true>(block).run() : BlockFill<false, true>(block).run();
+  return local ? BlockFill<true, false>(block).run() : BlockFill<false, false>(block).run();
+}
+
+}  // namespace seqshoal::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

@@ -1,0 +1,186 @@
+// The scan with one subject in each lane. Part of vector_kernels.cpp.
+//
+// A strip of rows stays in registers while it crosses every probe, and leaves an edge per column for the next strip.
+// Local scores count up from the lane's lowest value, so that saturation is their floor.
+
+HWY_BEFORE_NAMESPACE();
+namespace seqshoal::cpu::HWY_NAMESPACE {
+
+enum class Recurrence : std::uint8_t { bound, local, ends };
+
+template <Recurrence recurrence>
+class LaneScan {
+  using T = std::conditional_t<recurrence == Recurrence::bound, std::int8_t, std::int16_t>;
+  using D = hn::ScalableTag<T>;
+  using V = hn::Vec<D>;
+  static constexpr bool local = recurrence != Recurrence::ends;
+  static constexpr int lanes = lanes_of<T>, edge_size = 2 * lanes;
+  static constexpr int lowest = std::numeric_limits<T>::min(), highest = std::numeric_limits<T>::max();
+  /// A row takes two registers, of 32 or 16.
+  static constexpr int strip_rows = HWY_TARGET == HWY_AVX3 || HWY_ARCH_ARM_A64 ? 8 : 4;
+  static constexpr int strip_size = strip_rows * lanes;
+
+ public:
+  explicit LaneScan(const LaneTask& task) : task_(task), gaps_(task.scoring.gaps()) {
+    std::size_t edges = 0;
+    std::array<bool, Matrix::max_letters> used{};
+    for (const Codes probe : task.probes) {
+      edges += probe.size() + 1;
+      for (const std::uint8_t code : probe) used[code] = true;
+    }
+    const Matrix& matrix = task.scoring.matrix();
+    for (int code = 0; code < matrix.size(); ++code) {
+      if (!used[code]) continue;
+      LetterScores& row = letters_.emplace_back(code, LetterScores{matrix.size()}).second;
+      std::copy_n(&matrix.scores[code * matrix.size()], matrix.size(), row.scores.begin());
+    }
+    profile_ = allocate<T>(matrix.size() * strip_size);
+    edges_ = allocate<T>(edges * edge_size);
+    start_edges();
+  }
+
+  std::vector<int> run() {
+    std::vector<int> scores(task_.probes.size() * task_.subjects.size());
+    int row = 0;
+    for (int live = static_cast<int>(task_.subjects.size()); live > 0;) {
+      // Only a local score survives rows past its subject's end.
+      const int end = static_cast<int>(task_.subjects[local ? 0 : live - 1].size());
+      for (; local ? row < end : row + strip_rows <= end; row += strip_rows) cross<strip_rows>(row);
+      if constexpr (!local) {
+        for (; row < end; ++row) cross<1>(row);
+      }
+      const int ended = live;
+      while (live > 0 && std::ssize(task_.subjects[live - 1]) <= row) --live;
+      collect(live, ended, scores);
+    }
+    return scores;
+  }
+
+ private:
+  /// Lowering a gap's cost to fit the lane keeps a bound a bound.
+  static HWY_INLINE V all(int value) { return hn::Set(D(), static_cast<T>(std::clamp(value, lowest, highest))); }
+  HWY_INLINE V top_border(int column) const { return all(local ? lowest : gaps_.top_border(column)); }
+  HWY_INLINE V left_border(int row) const { return all(local ? lowest : gaps_.left_border(row)); }
+
+  /// An edge is as in a Block. After a probe's edges come the score of its last column, and its best end so far.
+  void start_edges() {
+    T* edge = edges_.get();
+    for (const Codes probe : task_.probes) {
+      for (int column = 0; column < std::ssize(probe); ++column, edge += edge_size) {
+        hn::Store(top_border(column - 1), D(), edge);
+        hn::Store(hn::SaturatedSub(top_border(column), all(gaps_.first())), D(), edge + lanes);
+      }
+      hn::Store(all(lowest), D(), edge);
+      hn::Store(all(lowest), D(), edge + lanes);
+      edge += edge_size;
+    }
+  }
+
+  void build_profile(int first_row, int rows) {
+    HWY_ALIGN std::int8_t codes[strip_size];
+    std::fill_n(codes, strip_size, no_letter);
+    const std::uint8_t* code_of = task_.scoring.codes().data();
+    std::int8_t* lane = codes;
+    for (const std::string_view subject : task_.subjects) {
+      const int present = std::min(rows, static_cast<int>(subject.size()) - first_row);
+      for (int row = 0; row < present; ++row) {
+        lane[row * lanes] = static_cast<std::int8_t>(code_of[static_cast<unsigned char>(subject[first_row + row])]);
+      }
+      ++lane;
+    }
+    for (const auto& [code, scores] : letters_) look_up(scores, codes, rows * lanes, &profile_[code * strip_size]);
+  }
+
+  template <int rows>
+  HWY_NOINLINE void cross(int first_row) {
+    build_profile(first_row, rows);
+    T* edges = edges_.get();
+    for (const Codes probe : task_.probes) {
+      cross_probe<rows>(probe, first_row, edges);
+      edges += (probe.size() + 1) * edge_size;
+    }
+  }
+
+  template <int rows>
+  HWY_INLINE void cross_probe(Codes probe, int first_row, T* HWY_RESTRICT edge) const {
+    const D d;
+    const V open = all(gaps_.open), extend = all(gaps_.extend);
+    const T* HWY_RESTRICT profile = profile_.get();
+    V left[rows], from_left[rows], best = hn::Load(d, edge + probe.size() * edge_size + lanes);
+    for (int row = 0; row < rows; ++row) {
+      left[row] = left_border(first_row + row);
+      from_left[row] = hn::SaturatedSub(left[row], all(gaps_.first()));
+    }
+    for (const std::uint8_t code : probe) {
+      const T* scores = profile + code * strip_size;
+      V diagonal = hn::Load(d, edge), from_above = hn::Load(d, edge + lanes);
+      hn::Store(left[rows - 1], d, edge);
+#pragma GCC unroll 16
+      for (int row = 0; row < rows; ++row) {
+        const V pair = hn::SaturatedAdd(diagonal, hn::Load(d, scores + row * lanes));
+        const V reached = hn::Max(hn::Max(pair, from_left[row]), from_above);
+        const V opened = hn::SaturatedSub(reached, open);
+        diagonal = left[row];
+        if constexpr (recurrence == Recurrence::bound) {
+          // One gap serves both directions, and pays for opening when it ends.
+          left[row] = hn::Max(pair, opened);
+          from_left[row] = from_above = hn::SaturatedSub(reached, extend);
+          if (row % 2 == 1) best = hn::Max(best, reached);
+        } else {
+          left[row] = reached;
+          from_left[row] = hn::SaturatedSub(hn::Max(from_left[row], opened), extend);
+          from_above = hn::SaturatedSub(hn::Max(from_above, opened), extend);
+          if (local) best = hn::Max(best, pair);
+        }
+      }
+      hn::Store(from_above, d, edge + lanes);
+      edge += edge_size;
+    }
+    for (int row = 0; row < rows && !local; ++row) best = hn::Max(best, left[row]);
+    hn::Store(left[rows - 1], d, edge);
+    hn::Store(best, d, edge + lanes);
+  }
+
+  HWY_INLINE V best_end(const T* edges, std::size_t columns) const {
+    const T* last = edges + columns * edge_size;
+    V best = hn::Load(D(), gaps_.subject_ends_free() ? last + lanes : last);
+    if (!local && gaps_.query_ends_free()) {
+      for (const T* edge = edges + edge_size; edge < last; edge += edge_size) best = hn::Max(best, hn::Load(D(), edge));
+    }
+    return best;
+  }
+
+  int score_of(int value) const {
+    if (!local) return value;
+    // The bound looks at every second row, where a cell of the row before arrives through a gap.
+    if (recurrence == Recurrence::bound) value += gaps_.extend;
+    return value >= highest ? saturated : value - lowest;
+  }
+
+  void collect(int first_lane, int end_lane, std::vector<int>& scores) const {
+    const T* edges = edges_.get();
+    int* row = scores.data();
+    for (const Codes probe : task_.probes) {
+      HWY_ALIGN T values[lanes];
+      hn::Store(best_end(edges, probe.size()), D(), values);
+      for (int lane = first_lane; lane < end_lane; ++lane) row[lane] = score_of(values[lane]);
+      edges += (probe.size() + 1) * edge_size;
+      row += task_.subjects.size();
+    }
+  }
+
+  const LaneTask& task_;
+  GapRules gaps_;
+  std::vector<std::pair<int, LetterScores>> letters_;  // those that the probes use
+  hwy::AlignedFreeUniquePtr<T[]> profile_;             // by the probe's letter, row and lane
+  hwy::AlignedFreeUniquePtr<T[]> edges_;
+};
+
+inline std::vector<int> bound_scores(const LaneTask& task) { return LaneScan<Recurrence::bound>(task).run(); }
+
+inline std::vector<int> exact_scores(const LaneTask& task) {
+  return task.scoring.gaps().local() ? LaneScan<Recurrence::local>(task).run() : LaneScan<Recurrence::ends>(task).run();
+}
+
+}  // namespace seqshoal::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

@@ -1,0 +1,62 @@
+// Substitution scores for whole vectors of letters. Part of vector_kernels.cpp.
+
+HWY_BEFORE_NAMESPACE();
+namespace seqshoal::cpu::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+template <class T>
+constexpr int lanes_of = hn::MaxLanes(hn::ScalableTag<T>());
+
+template <class T>
+hwy::AlignedFreeUniquePtr<T[]> allocate(std::size_t count) {
+  auto memory = hwy::AllocateAligned<T>(count);
+  if (!memory) throw std::bad_alloc();
+  return memory;
+}
+
+/// A place past the end of a sequence. It scores 0, which cannot raise a local score.
+constexpr std::int8_t no_letter = -128;
+
+/// A row or a column of the matrix.
+struct LetterScores {
+  int letters = 0;
+  alignas(16) std::array<std::int8_t, Matrix::max_letters> scores{};
+};
+
+HWY_INLINE void look_up_vector(const LetterScores& table, const std::int8_t* codes, std::int8_t* scores) {
+#if HWY_TARGET == HWY_SCALAR
+  *scores = *codes == no_letter ? 0 : table.scores[*codes];
+#else
+  constexpr int part = 16;  // what one shuffle reaches
+  const hn::ScalableTag<std::int8_t> d;
+  const auto code = hn::Load(d, codes), place = hn::And(code, hn::Set(d, no_letter + part - 1));
+  auto found = hn::TableLookupBytesOr0(hn::LoadDup128(d, table.scores.data()), place);
+  for (int first = part; first < table.letters; first += part) {
+    const auto in_part = hn::TableLookupBytesOr0(hn::LoadDup128(d, table.scores.data() + first), place);
+    found = hn::IfThenElse(hn::Gt(code, hn::Set(d, static_cast<std::int8_t>(first - 1))), in_part, found);
+  }
+  hn::Store(found, d, scores);
+#endif
+}
+
+/// Both arrays are aligned, and have room for `count` rounded up to a whole vector of bytes.
+template <class T>
+HWY_INLINE void look_up(const LetterScores& table, const std::int8_t* codes, int count, T* HWY_RESTRICT scores) {
+  for (int at = 0; at < count; at += lanes_of<std::int8_t>) {
+    if constexpr (sizeof(T) == 1) {
+      look_up_vector(table, codes + at, scores + at);
+    } else {
+      const hn::ScalableTag<T> d;
+      const hn::Rebind<std::int8_t, decltype(d)> narrow;
+      HWY_ALIGN std::int8_t bytes[lanes_of<std::int8_t>];
+      look_up_vector(table, codes + at, bytes);
+      for (int k = 0; k < lanes_of<std::int8_t>; k += lanes_of<T>) {
+        hn::Store(hn::PromoteTo(d, hn::Load(narrow, bytes + k)), d, scores + at + k);
+      }
+    }
+  }
+}
+
+}  // namespace seqshoal::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

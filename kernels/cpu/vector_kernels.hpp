@@ -1,0 +1,76 @@
+// The inner loops, which are compiled once for each vector unit.
+#pragma once
+
+#include <limits>
+#include <span>
+
+#include "kernels/path.hpp"
+#include "kernels/scoring.hpp"
+
+namespace seqshoal::cpu {
+
+/// Every probe against subjects that lie one in each lane.
+struct LaneTask {
+  const Scoring& scoring;
+  std::span<const Codes> probes;
+  std::span<const std::string_view> subjects;  // longest first
+};
+
+/// The score of a local pair that outgrew its lane.
+constexpr int saturated = std::numeric_limits<int>::max();
+
+/// What enters a block at one row or column: the best score of the cell that is before it in the query and outside the
+/// block, and of a gap into it. Above a block that cell is the diagonal neighbour, so that no corner is left over.
+struct Edge {
+  int best, gap;
+};
+
+/// A rectangle of one pair's matrix. Filling it turns `top` into the edge below it and `left` into that on its right.
+struct Block {
+  static constexpr int max_columns = 1024;
+  static constexpr int column_step = 16;  // gaps leave on the right only if the width is a multiple of this
+
+  const Scoring& scoring;
+  Codes query;
+  std::string_view subject;
+  Edge* top;
+  Edge* left;
+  std::uint8_t* directions = nullptr;  // filled if given
+};
+
+/// Where a block keeps its columns: lane after lane, so that the cells of a vector do not depend on each other.
+/// Directions are four masks per vector, one for each bit.
+struct BlockLayout {
+  static constexpr int direction_bits = 4;
+  static constexpr int spare_bytes = 8;  // storing a mask may write past it
+
+  int lanes, vectors;
+
+  static BlockLayout of(int columns, int lanes) { return {lanes, (columns + lanes - 1) / lanes}; }
+  int mask_bytes() const { return (lanes + 7) / 8; }
+  std::size_t row_bytes() const { return static_cast<std::size_t>(vectors) * direction_bits * mask_bytes(); }
+  int place(int column) const { return column % vectors * lanes + column / vectors; }
+  unsigned direction(const std::uint8_t* row, int column) const {
+    const int lane = column / vectors;
+    const std::uint8_t* masks = row + column % vectors * direction_bits * mask_bytes() + lane / 8;
+    unsigned bits = 0;
+    for (int bit = 0; bit < direction_bits; ++bit) bits |= (masks[bit * mask_bytes()] >> lane % 8 & 1U) << bit;
+    return bits;
+  }
+};
+
+struct VectorKernels {
+  const char* name;
+  int bound_lanes, exact_lanes, block_lanes;
+  /// These two return a row of scores per probe. The first is for local mode, and never below the second.
+  std::vector<int> (*bound_scores)(const LaneTask&);
+  /// In 16 bits: outside local mode the caller sees to it that they suffice.
+  std::vector<int> (*exact_scores)(const LaneTask&);
+  /// In local mode, returns the best end if the block holds that of the whole matrix, and else a worse one.
+  End (*fill)(const Block&);
+};
+
+/// For the best vector unit of this CPU.
+const VectorKernels& vector_kernels();
+
+}  // namespace seqshoal::cpu

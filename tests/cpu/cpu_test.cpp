@@ -1,0 +1,246 @@
+// Holds every vector unit that is compiled to the scalar reference.
+#include <gmock/gmock.h>
+#include <hwy/targets.h>
+
+#include <map>
+
+#include "kernels/cpu/cpu_backend.hpp"
+#include "kernels/cpu/vector_kernels.hpp"
+#include "kernels/reference/scalar.hpp"
+#include "src/base/thread_pool.hpp"
+#include "tests/support/fixtures.hpp"
+
+namespace seqshoal::testing {
+namespace {
+
+using Sequences = std::vector<std::string>;
+using Scores = std::map<std::pair<std::uint32_t, std::uint32_t>, int>;  // by probe and piece
+
+std::vector<std::int64_t> compiled_targets() {
+  std::vector<std::int64_t> targets;
+  for (std::int64_t rest = HWY_TARGETS; rest != 0; rest &= rest - 1) targets.push_back(rest & -rest);
+  return targets;
+}
+
+Scoring two_letters(std::int8_t match, std::int8_t mismatch, GapRules gaps) {
+  return {{"AB", {match, mismatch, mismatch, match}}, Alphabet::custom, gaps};
+}
+
+/// Strangers and relatives of the queries.
+Sequences subjects_for(const Sequences& queries, int count, int longest, std::string_view letters, Random& random) {
+  Sequences subjects;
+  for (int k = 0; k < count; ++k) {
+    subjects.push_back(k % 4 == 0 ? random.mutated(queries[k / 4 % queries.size()], 6, letters)
+                                  : random.sequence(random.between(1, longest), letters));
+  }
+  return subjects;
+}
+
+void expect_reference_path(const Scoring& scoring, const std::string& query, const std::string& subject,
+                           std::size_t small_bytes = 100) {
+  SCOPED_TRACE(::testing::Message() << query.size() << " by " << subject.size() << " in mode "
+                                    << static_cast<int>(scoring.gaps().mode));
+  const Path expected = reference::align(scoring, query, subject);
+  const auto codes = scoring.encode(query);
+  EXPECT_EQ(cpu::score(scoring, codes, subject), expected.score);
+  EXPECT_EQ(cpu::align(scoring, codes, subject), expected);
+  EXPECT_EQ(cpu::align(scoring, codes, subject, small_bytes), expected);
+}
+
+class VectorUnit : public ::testing::TestWithParam<std::int64_t> {
+ protected:
+  void SetUp() override {
+    if ((hwy::SupportedTargets() & GetParam()) == 0) GTEST_SKIP() << "this CPU lacks it";
+    hwy::SetSupportedTargetsForTest(GetParam());
+    ASSERT_EQ(cpu::vector_unit(), hwy::TargetName(GetParam()));
+  }
+  void TearDown() override { hwy::SetSupportedTargetsForTest(0); }
+
+  Scores scanned(const ScanTask& task) {
+    Scores scores;
+    for (const PairScore& pair : cpu::scan(task, threads_).pairs) {
+      EXPECT_TRUE(scores.emplace(std::pair(pair.probe, pair.piece), pair.score).second) << "a pair came twice";
+    }
+    return scores;
+  }
+
+  /// With no cut-offs, and then with some at the exact score and the others out of reach.
+  void expect_reference_scan(const Scoring& scoring, const Sequences& queries, const Sequences& subjects) {
+    const PackedSequences packed(subjects);
+    ScanTask task = whole_task(scoring, queries, packed.view());
+    Scores expected;
+    for (std::uint32_t probe = 0; probe < queries.size(); ++probe) {
+      for (std::uint32_t piece = 0; piece < subjects.size(); ++piece) {
+        expected[{probe, piece}] = reference::score(scoring, queries[probe], task.subject(task.pieces[piece]));
+      }
+    }
+    EXPECT_EQ(scanned(task), expected);
+    for (const int one_in : {1, 8}) {
+      Scores passing;
+      for (const auto& [pair, score] : expected) {
+        const bool passes = random_.between(1, one_in) == 1;
+        task.cutoffs[pair.first * task.cutoff_columns + task.pieces[pair.second].cutoff_column] =
+            passes ? score : score + random_.between(1, 200);
+        if (passes) passing[pair] = score;
+      }
+      task.filter = one_in == 1 ? Filter::fine_bound : Filter::coarse_bound;
+      EXPECT_EQ(scanned(task), passing);
+    }
+  }
+
+  Random random_{1};
+  ThreadPool threads_{3};
+};
+
+INSTANTIATE_TEST_SUITE_P(Cpu, VectorUnit, ::testing::ValuesIn(compiled_targets()),
+                         [](const auto& target) { return hwy::TargetName(target.param); });
+
+TEST_P(VectorUnit, ScansWithAnyScoring) {
+  for (int round = 0; round < 60; ++round) {
+    SCOPED_TRACE(round);
+    const Scoring scoring = random_.scoring(round % 2 == 0 ? Mode::local : all_modes[round / 2 % all_modes.size()]);
+    const std::string& letters = scoring.matrix().letters;
+    Sequences queries(random_.between(1, 3));
+    for (std::string& query : queries) query = random_.sequence(random_.between(1, 70), letters);
+    expect_reference_scan(scoring, queries, subjects_for(queries, random_.between(1, 140), 60, letters, random_));
+  }
+}
+
+TEST_P(VectorUnit, ScansAtTheEdgesOfLanesStripsAndGroups) {
+  for (const Mode mode : all_modes) {
+    const Scoring scoring = blosum62({11, 1, mode});
+    for (const int count : {1, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65}) {
+      Sequences subjects;
+      for (int k = 0; k < count; ++k) subjects.push_back(random_.sequence(k % 17 + 1));
+      expect_reference_scan(scoring, {"W", random_.sequence(9)}, subjects);
+    }
+    const Sequences queries = {random_.sequence(2047), "C", "W", random_.sequence(2049)};
+    expect_reference_scan(scoring, queries, subjects_for({"MKWVTFISLL"}, 33, 10, amino_acids, random_));
+  }
+}
+
+TEST_P(VectorUnit, ScansNothing) {
+  const Scoring scoring = blosum62();
+  EXPECT_THAT(scanned(whole_task(scoring, {}, PackedSequences({"MKV"}).view())), ::testing::IsEmpty());
+  EXPECT_THAT(scanned(whole_task(scoring, {"MKV"}, PackedSequences({}).view())), ::testing::IsEmpty());
+}
+
+TEST_P(VectorUnit, ScoresSurviveOverflow) {
+  // Scores of 8 times the length pass 127 and 255, and of 100 times 32767 and 65535.
+  for (const auto& [match, length] : {std::pair(1, 270), {8, 40}, {100, 340}, {100, 670}}) {
+    Sequences subjects;
+    for (int k = 0; k < 32; ++k) subjects.emplace_back(length - k, 'A');
+    for (const Mode mode : {Mode::local, Mode::overlap}) {
+      expect_reference_scan(two_letters(match, -100, {5, 2, mode}), {std::string(length, 'A')}, subjects);
+    }
+  }
+}
+
+TEST_P(VectorUnit, ScoresSurviveUnderflow) {
+  for (const int length : {130, 160, 400}) {
+    Sequences subjects;
+    for (int k = 0; k < 32; ++k) subjects.emplace_back(length - k, 'B');
+    for (const Mode mode : all_modes) {
+      expect_reference_scan(two_letters(1, -100, {1000, 100, mode}), {"A", std::string(30, 'A')}, subjects);
+    }
+  }
+}
+
+TEST_P(VectorUnit, TheBoundIsNeverBelowTheScore) {
+  const cpu::VectorKernels& kernels = cpu::vector_kernels();
+  int below_saturation = 0;
+  for (int round = 0; round < 3000 / kernels.bound_lanes + 100; ++round) {
+    const Scoring scoring = random_.scoring(Mode::local);
+    const std::string& letters = scoring.matrix().letters;
+    const std::string query = random_.sequence(random_.between(1, 80), letters);
+    Sequences subjects = subjects_for({query}, kernels.bound_lanes, 80, letters, random_);
+    std::sort(subjects.begin(), subjects.end(), [](auto& a, auto& b) { return a.size() > b.size(); });
+    const auto codes = scoring.encode(query);
+    const std::vector<int> bounds = kernels.bound_scores(
+        {scoring, std::array{Codes(codes)}, std::vector<std::string_view>(subjects.begin(), subjects.end())});
+    for (std::size_t k = 0; k < subjects.size(); ++k) {
+      ASSERT_GE(bounds[k], reference::score(scoring, query, subjects[k])) << "round " << round;
+      below_saturation += bounds[k] != cpu::saturated ? 1 : 0;
+    }
+  }
+  EXPECT_GT(below_saturation, 1000);
+}
+
+TEST_P(VectorUnit, ReportsWhatRescoringCosts) {
+  const Scoring scoring = blosum62();
+  Sequences subjects(128);
+  for (std::string& subject : subjects) subject = random_.sequence(100);
+  const PackedSequences packed(subjects);
+  ScanTask task = whole_task(scoring, {random_.sequence(100)}, packed.view());
+  EXPECT_EQ(cpu::scan(task, threads_).rescoring_share, 0);
+  task.filter = Filter::coarse_bound;
+  EXPECT_NEAR(cpu::scan(task, threads_).rescoring_share, 1, 0.01);
+  task.cutoffs.assign(task.cutoffs.size(), 70);
+  EXPECT_EQ(cpu::scan(task, threads_).rescoring_share, 0);
+}
+
+TEST_P(VectorUnit, AlignsWithAnyScoring) {
+  for (int round = 0; round < 500; ++round) {
+    const Scoring scoring = random_.scoring(all_modes[round % all_modes.size()]);
+    const std::string& letters = scoring.matrix().letters;
+    const std::string query = random_.sequence(random_.between(1, 120), letters);
+    const std::string flank = random_.sequence(random_.between(1, 150), letters);
+    expect_reference_path(scoring, query, round % 3 == 0 ? flank : flank + random_.mutated(query, 6, letters));
+  }
+}
+
+TEST_P(VectorUnit, BreaksTiesLikeTheReference) {
+  for (int round = 0; round < 500; ++round) {
+    const GapRules gaps{random_.between(0, 1), 1, all_modes[round % all_modes.size()]};
+    const Scoring scoring = two_letters(random_.between(0, 2), random_.between(-4, 0), gaps);
+    const std::string_view letters = round % 7 == 0 ? "A" : "AB";
+    expect_reference_path(scoring, random_.sequence(random_.between(1, 50), letters),
+                          random_.sequence(random_.between(1, 50), "AB"), 0);
+  }
+}
+
+TEST_P(VectorUnit, AlignsAtTheEdgesOfVectorsAndBlocks) {
+  for (const Mode mode : all_modes) {
+    const Scoring scoring = blosum62({11, 1, mode});
+    for (const int length : {1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 63, 64, 65, 1023, 1024, 1025, 2049, 4096, 4097}) {
+      const std::string sequence = random_.sequence(length);
+      const std::string tail = random_.mutated(sequence.substr(std::max(0, length - 40)), 8);
+      expect_reference_path(scoring, sequence, tail);
+      expect_reference_path(scoring, tail, sequence);
+      expect_reference_path(scoring, sequence, "W");
+      expect_reference_path(scoring, "W", sequence);
+    }
+    // Equal ends in different blocks, and a gap from one block into the next.
+    const std::string a = random_.sequence(30), b = random_.sequence(30), filler(1000, 'X');
+    expect_reference_path(scoring, b + filler + a + filler + b, b + a);
+    expect_reference_path(scoring, filler.substr(20) + a + filler.substr(970) + b, a + b);
+  }
+}
+
+TEST_P(VectorUnit, HandlesSeventyThousandResiduesAgainstFew) {
+  const std::string giant = random_.sequence(70'000), part = random_.mutated(giant.substr(65'520, 30), 10);
+  for (const Mode mode : {Mode::local, Mode::global}) {
+    const Scoring scoring = blosum62({11, 1, mode});
+    expect_reference_path(scoring, giant, part, 10'000);
+    expect_reference_path(scoring, part, giant, 10'000);
+    expect_reference_scan(scoring, {part}, {giant, part});
+    expect_reference_scan(scoring, {giant + giant}, {"W", "MKV", "WCH"});
+  }
+}
+
+TEST(Cpu, AlignsSeventyThousandResiduesWithThemselves) {
+  const Scoring scoring = blosum62();
+  const std::string giant = Random(2).sequence(70'000);
+  const auto codes = scoring.encode(giant);
+  int score = 0;
+  for (const std::uint8_t code : codes) score += scoring.matrix().at(code, code);
+  EXPECT_EQ(cpu::align(scoring, codes, giant), (Path{score, 0, 0, {make_run(Step::pair, 70'000)}}));
+
+  const PackedSequences packed({giant});
+  ThreadPool threads(3);
+  EXPECT_THAT(cpu::scan(whole_task(scoring, {giant}, packed.view()), threads).pairs,
+              ::testing::ElementsAre(::testing::Field(&PairScore::score, score)));
+}
+
+}  // namespace
+}  // namespace seqshoal::testing
