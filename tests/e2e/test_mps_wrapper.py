@@ -1,0 +1,122 @@
+"""jobscripts/with-mps against a mock driver."""
+
+import os
+import shutil
+import signal
+import tempfile
+from pathlib import Path
+
+import pytest
+from conftest import MPI_ENVIRONMENT, ROOT, Program, finish, run, wait_until
+from mock_driver import UUIDS, MockDriver, is_running
+
+WITH_MPS = ROOT / "jobscripts" / "with-mps"
+# Succeeds only while the daemon that it was pointed to is alive.
+CLIENT = 'kill -0 "$(cat "$CUDA_MPS_PIPE_DIRECTORY/control.pid")" && echo "$CUDA_VISIBLE_DEVICES"'
+WAITER = "echo $$; while :; do sleep 0.1; done"
+
+
+@pytest.fixture
+def driver(tmp_path, monkeypatch):
+    mock = MockDriver(tmp_path / "driver")
+    monkeypatch.setenv("PATH", mock.path)
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    return mock
+
+
+@pytest.fixture
+def with_mps(tmp_path, driver):
+    """Every test also shows that no daemon and no folder is left."""
+    yield Program(WITH_MPS, tmp_path)
+    assert driver.nothing_is_left()
+
+
+@pytest.mark.parametrize(
+    ("visible", "expected"),
+    [(None, UUIDS), ("2,0", [UUIDS[2], UUIDS[0]]), ("GPU-bb", [UUIDS[1]]), ("MIG-1234", ["MIG-1234"])],
+)
+def test_daemon_and_client_get_the_same_uuids(with_mps, driver, visible, expected):
+    client = with_mps("sh", "-c", CLIENT, env={"CUDA_VISIBLE_DEVICES": visible} if visible else {})
+    assert client.stdout.split() == [devices for _, _, devices in driver.daemons()] == [",".join(expected)]
+    assert driver.quits() == 1
+
+
+def test_arguments_input_and_status_pass_through(with_mps):
+    result = with_mps("sh", "-c", 'cat; printf "[%s]" "$@"; exit 75', "sh", "a b", "", "*", input="in", status=75)
+    assert (result.stdout, result.stderr) == ("in[a b][][*]", "")
+    with_mps("sh", "-c", "kill -KILL $$", status=137)
+    with_mps("no-such-program", status=127)
+
+
+@pytest.mark.parametrize(
+    ("env", "status", "message"),
+    [
+        ({"CUDA_VISIBLE_DEVICES": "0,4"}, 2, "'4'"),
+        ({"CUDA_VISIBLE_DEVICES": ""}, 1, "no GPU is visible"),
+        ({"MOCK_MPS": "refuses"}, 1, "no server for you"),
+    ],
+)
+def test_the_command_does_not_run_without_mps(with_mps, env, status, message):
+    folders = set(Path("/tmp").glob("with-mps.*"))
+    result = with_mps("echo", "ran", env=env, status=status)
+    assert result.stdout == "" and result.stderr.startswith("error:") and message in result.stderr
+    assert set(Path("/tmp").glob("with-mps.*")) <= folders
+
+
+@pytest.mark.parametrize("name", ["HUP", "INT", "TERM", "USR1", "USR2"])
+def test_a_signal_reaches_the_command_while_the_daemon_lives(with_mps, name):
+    wrapper = with_mps.start("sh", "-c", f"trap 'sleep 0.2; {CLIENT} && exit 75' {name}; {WAITER}")
+    wrapper.stdout.readline()
+    wrapper.send_signal(signal.Signals[f"SIG{name}"])
+    finish(wrapper, status=75)
+
+
+@pytest.mark.parametrize("kill", [os.kill, os.killpg])
+def test_kill_9_of_the_wrapper_ends_command_and_daemon(with_mps, driver, kill):
+    wrapper = with_mps.start("sh", "-c", WAITER, start_new_session=True)
+    command = int(wrapper.stdout.readline())
+    kill(wrapper.pid, signal.SIGKILL)
+    finish(wrapper, status=-signal.SIGKILL)
+    wait_until(driver.nothing_is_left)
+    assert not is_running(command) and driver.quits() == 1
+
+
+def test_a_daemon_that_ignores_quit_is_killed(with_mps, driver):
+    with_mps("true", env={"MOCK_MPS": "deaf"})
+    assert len(driver.daemons()) == 1 and driver.quits() == 0
+
+
+def test_clean_removes_abandoned_folders_only(with_mps, driver):
+    running = with_mps.start("sh", "-c", f"trap '{CLIENT} && exit' USR1; {WAITER}")
+    running.stdout.readline()
+    abandoned = Path(tempfile.mkdtemp(prefix=f"with-mps.{os.geteuid()}.", dir="/tmp"))
+    with_mps("--clean")
+    assert not abandoned.exists()
+    running.send_signal(signal.SIGUSR1)
+    finish(running, timeout=20)
+
+
+def test_a_launcher_inside_has_one_daemon(with_mps, driver):
+    ranks = with_mps("mpirun", "-np", 4, "sh", "-c", CLIENT, env=MPI_ENVIRONMENT)
+    assert len(ranks.stdout.split()) == 4 and len(driver.daemons()) == 1
+
+
+def test_wrapped_ranks_share_a_daemon_until_the_last_ends(with_mps, driver):
+    meet = "touch here.$PMIX_RANK; until [ $(ls here.* | wc -l) = 4 ]; do sleep 0.1; done"
+    ranks = with_mps("sh", "-c", f"{meet}; sleep 0.$((PMIX_RANK * 3)); {CLIENT}", ranks=4)
+    assert len(ranks.stdout.split()) == 4 and len(driver.daemons()) == driver.quits() == 1
+
+
+def test_separate_runs_have_separate_daemons(with_mps, driver):
+    with_mps(WITH_MPS, "true")
+    assert len({folder for _, folder, _ in driver.daemons()}) == 2
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as another user")
+def test_needs_no_privileges():
+    with tempfile.TemporaryDirectory() as folder:
+        os.chmod(folder, 0o755)
+        driver = MockDriver(Path(folder) / "driver")
+        command = [shutil.copy(WITH_MPS, folder), "sh", "-c", CLIENT]
+        run(command, user=60001, group=60001, cwd=folder, env={"PATH": driver.path, "CUDA_VISIBLE_DEVICES": "0"})
+        assert driver.quits() == 1 and driver.nothing_is_left()
