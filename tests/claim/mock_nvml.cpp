@@ -19,7 +19,6 @@ bool has(void* device, const char* word) { return std::strstr(static_cast<const 
 
 }  // namespace
 
-// NOLINTBEGIN(readability-identifier-naming)
 extern "C" {
 
 int nvmlInit_v2() { return success; }
@@ -54,4 +53,3 @@ int nvmlSystemGetProcessName(unsigned pid, char* name, unsigned length) {
   return success;
 }
 }
-// NOLINTEND(readability-identifier-naming)

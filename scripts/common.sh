@@ -1,0 +1,46 @@
+# shellcheck shell=bash
+# Sourced by the set-up scripts, which then run in the root of the checkout.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+# Installs those of the named Debian or Ubuntu packages that are missing.
+need() {
+  local package missing=() as_root=()
+  if ! command -v apt-get >/dev/null; then
+    echo "warning: this is not Debian or Ubuntu, so install the equivalents of these yourself: $*" >&2
+    return
+  fi
+  for package in "$@"; do
+    [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  ((EUID == 0)) || as_root=(sudo)
+  echo "Installing ${missing[*]}" >&2
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends "${missing[@]}"
+}
+
+need_for_building() {
+  need g++ cmake ninja-build pkg-config libopenmpi-dev openmpi-bin libhdf5-dev libboost-program-options-dev libfmt-dev \
+    libhwy-dev zlib1g-dev libzstd-dev libbz2-dev libxxhash-dev
+}
+
+need_for_testing() {
+  need_for_building
+  need libgtest-dev libgmock-dev libparasail-dev ncbi-blast+ ncbi-data mmseqs2-examples zstd bzip2 \
+    python3-pytest python3-h5py python3-pandas python3-biopython \
+    slurmctld slurmd slurm-client munge iproute2 procps git ccache dpkg-dev file
+}
+
+# configure FOLDER [CMAKE_OPTION...]. A folder that exists keeps its generator.
+configure() { CMAKE_GENERATOR=Ninja cmake -S . -B "$@"; }
+
+# build FOLDER [BUILD_OPTION...]
+build() { cmake --build "$@" --parallel "$(nproc)"; }
+
+# run_unit_tests FOLDER. CTest sees whole GoogleTest programs, so the cases that they skip come from its log.
+run_unit_tests() {
+  ctest --test-dir "$1" --output-on-failure --no-tests=error --parallel "$(nproc)"
+  grep '^\[  SKIPPED \] .* ms)$' "$1/Testing/Temporary/LastTest.log" || true
+}
