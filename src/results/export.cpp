@@ -1,0 +1,21 @@
+#include "src/results/export.hpp"
+
+#include "src/results/result_reader.hpp"
+#include "src/results/sinks.hpp"
+#include "src/results/text_writer.hpp"
+
+namespace seqshoal {
+
+void export_results(const std::string& results_path, const std::string& out_path, const TextFormat& format) {
+  refuse_overwriting({out_path}, {results_path});
+  if (is_hdf5_name(out_path)) throw InputError("export writes text, and " + out_path + " is the name of an HDF5 file");
+  const auto file = hdf5::H5File::open(results_path);
+  using Headers = ResultReader::Headers;
+  ResultReader reader(file, format.needs_subject_titles() ? Headers::whole : Headers::ids_only);
+  TextWriter writer(out_path, format, reader.record());
+  while (reader.next()) writer.add(reader.query(), reader.hits());
+  writer.finish();
+  writer.publish();
+}
+
+}  // namespace seqshoal

@@ -1,0 +1,74 @@
+// The argument of --outfmt.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace seqshoal {
+
+/// What a column of a table shows. Those from `pident` on come from the alignment.
+enum class Field : std::uint8_t {
+  qseqid,
+  sseqid,
+  qtitle,
+  stitle,
+  qlen,
+  slen,
+  score,
+  evalue,
+  bitscore,
+  sstrand,
+  pident,
+  length,
+  mismatch,
+  gapopen,
+  qstart,
+  qend,
+  sstart,
+  send,
+  nident,
+  positive,
+  ppos,
+  gaps,
+  qcovs,
+  btop,
+  cigar,
+  qseq,
+  sseq
+};
+
+struct Keyword {
+  std::string_view name;
+  std::string_view label;  // in the "# Fields:" line
+  Field field;
+
+  bool operator==(const Keyword&) const = default;
+};
+
+class TextFormat {
+ public:
+  enum class Style : std::uint8_t { pairwise, table, commented_table };
+
+  /// Without columns, a table has BLAST's standard twelve.
+  explicit TextFormat(Style style = Style::table, std::vector<Keyword> columns = {});
+
+  Style style() const { return style_; }
+  const std::vector<Keyword>& columns() const { return columns_; }
+  bool needs_alignments() const;
+  bool needs_subject_titles() const;
+  /// Whether this is a table whose columns the user did not choose.
+  bool has_default_columns() const { return has_default_columns_; }
+  TextFormat without_alignments() const;
+
+ private:
+  Style style_;
+  std::vector<Keyword> columns_;
+  bool has_default_columns_;
+};
+
+/// "0", or "6" or "7" with optional keywords. Throws InputError.
+TextFormat parse_text_format(const std::string& text);
+
+}  // namespace seqshoal
