@@ -48,6 +48,7 @@ H5File::H5File(std::string path, Access access) : path_(std::move(path)), access
   check(H5Pset_file_locking(options, false, true));
   // From this layout on, the file's own structures have checksums.
   check(H5Pset_libver_bounds(options, H5F_LIBVER_V110, H5F_LIBVER_V110));
+  check(H5Pset_alignment(options, 1, 8));  // contiguous datasets can then be mapped as arrays
   handle_ = own(access == Access::read ? H5Fopen(path_.c_str(), H5F_ACC_RDONLY, options)
                                        : H5Fcreate(path_.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, options));
 }

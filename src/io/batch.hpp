@@ -1,0 +1,82 @@
+// Consecutive sequences of the input, without an allocation for each.
+#pragma once
+
+#include <cstdint>
+#include <cstdlib>
+#include <new>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace seqshoal {
+
+/// Unlike a string, it grows without being cleared first and without holding two copies of a chromosome.
+class ByteBuffer {
+ public:
+  ByteBuffer() = default;
+  ByteBuffer(ByteBuffer&& other) noexcept { *this = std::move(other); }
+  ByteBuffer& operator=(ByteBuffer&& other) noexcept {
+    std::swap(data_, other.data_);
+    std::swap(size_, other.size_);
+    std::swap(capacity_, other.capacity_);
+    return *this;
+  }
+  ~ByteBuffer() { std::free(data_); }
+
+  std::string_view view() const { return {data_, size_}; }
+  std::size_t size() const { return size_; }
+  /// Space behind the end, which resize() can then take in.
+  char* room(std::size_t bytes) {
+    if (size_ + bytes >= capacity_) reserve(size_ + bytes + size_ / 4 + 4096);
+    return data_ + size_;
+  }
+  void resize(std::size_t bytes) { size_ = bytes; }
+  void append(std::string_view bytes) { size_ += bytes.copy(room(bytes.size()), bytes.size()); }
+
+ private:
+  void reserve(std::size_t bytes) {
+    void* const grown = std::realloc(data_, bytes);
+    if (grown == nullptr) throw std::bad_alloc();
+    data_ = static_cast<char*>(grown);
+    capacity_ = bytes;
+  }
+
+  char* data_ = nullptr;
+  std::size_t size_ = 0, capacity_ = 0;
+};
+
+struct Batch {
+  std::uint64_t first_number = 0;
+  ByteBuffer header_bytes{}, residue_bytes{};
+  std::vector<std::uint64_t> header_offsets{0}, residue_offsets{0};
+
+  std::uint32_t size() const { return static_cast<std::uint32_t>(header_offsets.size() - 1); }
+  std::uint64_t next_number() const { return first_number + size(); }
+  std::string_view header(std::size_t index) const { return part(header_bytes, header_offsets, index); }
+  std::string_view residues(std::size_t index) const { return part(residue_bytes, residue_offsets, index); }
+
+  /// The residues that were appended since the last sequence.
+  std::string_view open_residues() const { return residue_bytes.view().substr(residue_offsets.back()); }
+  void drop_open_residues() { residue_bytes.resize(residue_offsets.back()); }
+  /// Makes them a sequence.
+  void close(std::string_view header) {
+    header_bytes.append(header);
+    header_offsets.push_back(header_bytes.size());
+    residue_offsets.push_back(residue_bytes.size());
+  }
+  /// Empties the batch, and keeps its memory.
+  void restart(std::uint64_t number) {
+    first_number = number;
+    header_bytes.resize(0);
+    residue_bytes.resize(0);
+    header_offsets.resize(1);
+    residue_offsets.resize(1);
+  }
+
+ private:
+  static std::string_view part(const ByteBuffer& bytes, const std::vector<std::uint64_t>& offsets, std::size_t index) {
+    return bytes.view().substr(offsets[index], offsets[index + 1] - offsets[index]);
+  }
+};
+
+}  // namespace seqshoal

@@ -1,0 +1,28 @@
+// Packs sequence files into a database file.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "seqshoal/sequences.hpp"
+
+namespace seqshoal {
+
+struct PackRequest {
+  std::vector<std::string> inputs;
+  std::string output;
+  Letters letters = Letters::biological;
+  std::uint64_t memory_bytes = 0;  // of the whole process; 0 is 1 GiB
+  Notify notify{};
+};
+
+struct PackSummary {
+  std::uint32_t sequences;
+  std::uint64_t residues;
+};
+
+/// The output appears whole or not at all. Under a file-size limit the caller must ignore SIGXFSZ.
+PackSummary pack_database(const PackRequest& request);
+
+}  // namespace seqshoal

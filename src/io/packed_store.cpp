@@ -1,0 +1,124 @@
+#include "src/io/packed_store.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <xxhash.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "seqshoal/error.hpp"
+#include "src/base/thread_pool.hpp"
+#include "src/io/hdf5.hpp"
+#include "src/io/limits.hpp"
+
+namespace seqshoal {
+namespace {
+
+std::string_view dataset_bytes(const hdf5::H5File& file, std::string_view mapped, const std::string& name,
+                               std::size_t value_bytes) {
+  const hdf5::Handle dataset = file.own(H5Dopen2(file, name.c_str(), H5P_DEFAULT));
+  const haddr_t offset = H5Dget_offset(dataset);
+  const hsize_t bytes = H5Dget_storage_size(dataset);
+  if (offset == HADDR_UNDEF || offset % value_bytes != 0) {
+    throw InputError(file.path() + " was rearranged by another program; pack it again with `seqshoal makedb`");
+  }
+  file.check(offset <= mapped.size() && bytes <= mapped.size() - offset ? 0 : -1);
+  return mapped.substr(offset, bytes);
+}
+
+}  // namespace
+
+PackedStore::PackedStore(const std::string& path) : path_(path), absolute_path_(std::filesystem::absolute(path)) {
+  const hdf5::H5File file = hdf5::H5File::open(path);
+  file.expect({database_format_name, database_format_version});
+  mapping_ = Mapping(File(path, O_RDONLY));
+  map_arrays(file);
+  read_catalogue(file);
+}
+
+void PackedStore::map_arrays(const hdf5::H5File& file) {
+  for (const SectionFormat& format : section_formats) {
+    Array& array = arrays_[format.section];
+    array.bytes = dataset_bytes(file, mapping_.view(), format.name, format.value_bytes);
+    const auto checksums = dataset_bytes(file, mapping_.view(), checksums_name(format), sizeof(std::uint64_t));
+    array.checksums = reinterpret_cast<const std::uint64_t*>(checksums.data());
+    array.blocks = std::vector<Block>(checksum_blocks(array.bytes.size()));
+    if (checksums.size() != array.blocks.size() * sizeof(std::uint64_t)) damaged(format.section);
+  }
+}
+
+void PackedStore::read_catalogue(const hdf5::H5File& file) {
+  LengthHistogram& lengths = catalogue_.lengths;
+  const std::size_t bins = arrays_[Section::histogram].bytes.size() / sizeof(LengthCount);
+  for (const auto [length, count] : std::span(values<LengthCount>(Section::histogram, 0, bins), bins)) {
+    const bool fits = length <= limits::sequence_residues && count <= limits::sequences - lengths.sequences();
+    if (length <= lengths.longest() || count == 0 || !fits) damaged(Section::histogram);
+    lengths.add(length, count);
+  }
+  catalogue_.header_bytes = arrays_[Section::headers].bytes.size();
+  for (const SectionFormat& format : section_formats) {
+    if (arrays_[format.section].bytes.size() != catalogue_.bytes_of(format.section)) damaged(format.section);
+  }
+  catalogue_.fingerprint = file.read_number<std::uint64_t>(file, "fingerprint");
+  letters_ = file.read_text(file, "letters");
+  const auto* content = std::find(content_names.begin(), content_names.end(), file.read_text(file, "content"));
+  const std::string present = file.read_text(file, "bytes_present");
+  const bool is_bit_mask = present.size() == 256 && present.find_first_not_of("01") == std::string::npos;
+  file.check(bins > 0 && content != content_names.end() && is_bit_mask ? 0 : -1);
+  catalogue_.composition.content = static_cast<Content>(content - content_names.begin());
+  for (std::size_t byte = 0; byte < present.size(); ++byte) catalogue_.composition.letters[byte] = present[byte] == '1';
+}
+
+void PackedStore::expect(Letters letters) const {
+  if (letters_ == any_letters || letters_ == letters_name(letters)) return;
+  if (letters == Letters::verbatim) {
+    throw InputError(path_ + " was packed as protein or DNA, which changed its case or dropped signs; to keep every " +
+                     "letter, pack it again with `seqshoal makedb --alphabet custom`");
+  }
+  throw InputError(path_ + " was packed with `--alphabet custom` and holds lower case or signs; to read it as " +
+                   "protein or DNA, pack it again with `seqshoal makedb --alphabet auto`");
+}
+
+const char* PackedStore::reach(Section section, std::uint64_t begin, std::uint64_t end) const {
+  const Array& array = arrays_[section];
+  if (begin > end || end > array.bytes.size()) damaged(section);
+  for (std::uint64_t index = begin / checksum_block_bytes; index < checksum_blocks(end); ++index) {
+    Block& block = array.blocks[index];
+    std::call_once(block.checked, [&] {
+      const std::string_view bytes = array.bytes.substr(index * checksum_block_bytes, checksum_block_bytes);
+      block.intact = XXH3_64bits(bytes.data(), bytes.size()) == array.checksums[index];
+    });
+    if (!block.intact) damaged(section);
+  }
+  return array.bytes.data();
+}
+
+void PackedStore::verify() const {
+  ThreadPool threads(std::max(1, static_cast<int>(allowed_cpus().size())));
+  for (const SectionFormat& format : section_formats) {
+    const Array& array = arrays_[format.section];
+    threads.for_each(array.blocks.size(), [&](std::size_t block) {
+      const std::uint64_t begin = block * checksum_block_bytes;
+      reach(format.section, begin, begin + 1);
+      drop_pages(array.bytes.substr(begin, checksum_block_bytes));
+    });
+  }
+}
+
+void PackedStore::release(std::uint32_t first_place, std::uint32_t count) const {
+  const auto drop = [&](Section section, std::uint64_t begin, std::uint64_t end) {
+    drop_pages(arrays_[section].bytes.substr(begin, end - begin));
+  };
+  const std::uint32_t end_place = first_place + count;
+  drop(Section::residues, lengths().offset_of(first_place), lengths().offset_of(end_place));
+  drop(Section::offsets, first_place * sizeof(std::uint64_t), end_place * sizeof(std::uint64_t));
+  drop(Section::numbers, first_place * sizeof(std::uint32_t), end_place * sizeof(std::uint32_t));
+}
+
+void PackedStore::damaged(Section section) const {
+  throw InputError(fmt::format("{} is damaged: its dataset '{}' fails a check; copy or pack it again", path_,
+                               section_formats[static_cast<std::size_t>(section)].name));
+}
+
+}  // namespace seqshoal

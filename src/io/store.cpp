@@ -1,0 +1,62 @@
+#include "src/io/store.hpp"
+
+#include "src/io/hdf5.hpp"
+#include "src/io/length_sorter.hpp"
+#include "src/io/packed_store.hpp"
+
+namespace seqshoal {
+namespace {
+
+class MemoryStore final : public ArrayStore {
+ public:
+  /// The sorter frees its pages as fast as these fill, so that the sequences are never there twice.
+  MemoryStore(LengthSorter& sorter, const Notify& notify) {
+    constexpr std::uint64_t bytes_worth_a_thread = 1 << 20;
+    catalogue_ = sorter.finish();
+    const bool large = catalogue_.lengths.residues() > bytes_worth_a_thread;
+    auto residues = std::async(large ? std::launch::async | std::launch::deferred : std::launch::deferred,
+                               [&] { fill(Section::residues, sorter); });
+    sorter.warn_of_repeated_ids(notify);
+    for (const SectionFormat& format : section_formats) {
+      if (format.section != Section::residues) fill(format.section, sorter);
+    }
+    residues.get();
+  }
+
+  std::string packed_path() const override { return {}; }
+  void release(std::uint32_t /*first_place*/, std::uint32_t /*count*/) const override {}
+
+ private:
+  void fill(Section section, const LengthSorter& sorter) {
+    arrays_[section] = Mapping(catalogue_.bytes_of(section));
+    char* end = arrays_[section].data();
+    sorter.write(section, [&](std::string_view bytes) { end += bytes.copy(end, bytes.size()); });
+  }
+
+  const char* reach(Section section, std::uint64_t /*begin*/, std::uint64_t /*end*/) const override {
+    return arrays_[section].data();
+  }
+
+  PerSection<Mapping> arrays_;
+};
+
+}  // namespace
+
+std::shared_ptr<const Store> Store::from_sequences(const std::vector<Sequence>& sequences) {
+  LengthSorter sorter(SortPlan::in_memory());
+  for (const Sequence& sequence : sequences) sorter.add(sequence);
+  return std::make_shared<MemoryStore>(sorter, Notify());
+}
+
+std::shared_ptr<const Store> Store::open(const std::string& path, Letters letters, const Notify& notify) {
+  if (hdf5::is_hdf5(path)) {
+    auto packed = std::make_shared<PackedStore>(path);
+    packed->expect(letters);
+    return packed;
+  }
+  LengthSorter sorter(SortPlan::in_memory());
+  sorter.add(path, {.letters = letters, .notify = notify});
+  return std::make_shared<MemoryStore>(sorter, notify);
+}
+
+}  // namespace seqshoal
