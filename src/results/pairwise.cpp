@@ -7,6 +7,7 @@
 #include <iterator>
 
 #include "src/results/blast_numbers.hpp"
+#include "src/results/shortened.hpp"
 
 namespace seqshoal {
 namespace {
@@ -23,13 +24,6 @@ std::string bit_score_text(const Hit& hit) {
   std::string text;
   append_bit_score(text, hit.bit_score);
   return text;
-}
-
-std::string shortened(std::string_view title) {
-  if (title.size() <= title_bytes) return std::string(title);
-  std::size_t end = title_bytes - 3;
-  while (end > 0 && (title[end] & 0xC0) == 0x80) --end;  // not inside a UTF-8 character
-  return fmt::format("{}...", title.substr(0, end));
 }
 
 std::string counts_text(const Hit& hit, Alphabet alphabet) {
@@ -83,8 +77,8 @@ std::string pairwise_query(const Sequence& query, std::size_t hits) {
 void append_pairwise_summary(std::string& text, const HitView& view) {
   const std::string score =
       std::isnan(view.hit.bit_score) ? fmt::format("({})", view.hit.score) : bit_score_text(view.hit);
-  fmt::format_to(std::back_inserter(text), "{:{}}  {:7} {}\n", shortened(view.subject_header), title_bytes, score,
-                 evalue_text(view.hit));
+  fmt::format_to(std::back_inserter(text), "{:{}}  {:7} {}\n", shortened(view.subject_header, title_bytes), title_bytes,
+                 score, evalue_text(view.hit));
 }
 
 void append_pairwise_alignment(std::string& text, const HitView& view, const Scoring& scoring) {
