@@ -65,9 +65,12 @@ def test_the_command_does_not_run_without_mps(with_mps, env, status, message):
 
 @pytest.mark.parametrize("name", ["HUP", "INT", "TERM", "USR1", "USR2"])
 def test_a_signal_reaches_the_command_while_the_daemon_lives(with_mps, name):
-    wrapper = with_mps.start("sh", "-c", f"trap 'sleep 0.2; {CLIENT} && exit 75' {name}; {WAITER}")
+    number = signal.Signals[f"SIG{name}"]
+    script = f"trap 'sleep 0.2; {CLIENT} && exit 75' {name}; {WAITER}"
+    # Under nohup or in the background, these tests inherit ignored signals, which no shell can trap.
+    wrapper = with_mps.start("sh", "-c", script, preexec_fn=lambda: signal.signal(number, signal.SIG_DFL))
     wrapper.stdout.readline()
-    wrapper.send_signal(signal.Signals[f"SIG{name}"])
+    wrapper.send_signal(number)
     finish(wrapper, status=75)
 
 
