@@ -4,10 +4,10 @@
 
 namespace seqshoal {
 
-DatasetReader::DatasetReader(const hdf5::H5File& file, hid_t group, const std::string& name, hid_t type)
+DatasetReader::DatasetReader(const hdf5::H5File& file, hid_t group, const std::string& name, Type type)
     : file_(file),
       dataset_(file.own(H5Dopen2(group, name.c_str(), H5P_DEFAULT))),
-      type_(file.own(type == as_stored ? H5Dget_type(dataset_) : H5Tcopy(type))),
+      type_(file.own(type == as_stored ? H5Dget_type(dataset_) : H5Tcopy(type()))),
       row_bytes_(H5Tget_size(type_)) {
   const H5T_class_t kind = H5Tget_class(type_);
   require(file, kind == H5T_INTEGER || kind == H5T_FLOAT || (kind == H5T_STRING && H5Tis_variable_str(type_) == 0));
@@ -77,7 +77,7 @@ void TableReader::check() const {
   }
 }
 
-DatasetReader& TableReader::next_column(const char* column, const char* suffix, hid_t type) {
+DatasetReader& TableReader::next_column(const char* column, const char* suffix, DatasetReader::Type type) {
   if (next_dataset_ == datasets_.size()) {
     require(file_, datasets_.emplace_back(file_, group_, std::string(column) + suffix, type).rows() == rows_);
   }
@@ -85,8 +85,8 @@ DatasetReader& TableReader::next_column(const char* column, const char* suffix, 
 }
 
 std::string_view TableReader::next_ragged(const char* column) {
-  const auto end = next_column(column, "_end", H5T_NATIVE_UINT64).next_number<std::uint64_t>();
-  if (next_dataset_ == datasets_.size()) datasets_.emplace_back(file_, group_, column, H5T_NATIVE_UINT8);
+  const auto end = next_column(column, "_end", hdf5::native_type<std::uint64_t>).next_number<std::uint64_t>();
+  if (next_dataset_ == datasets_.size()) datasets_.emplace_back(file_, group_, column, hdf5::native_type<std::uint8_t>);
   return datasets_[next_dataset_++].bytes_until(end);
 }
 

@@ -17,10 +17,13 @@ inline void require(const hdf5::H5File& file, bool holds) {
 /// A 1-D dataset from front to back.
 class DatasetReader {
  public:
-  /// For `type`: numbers or fixed-width text, as the file has them.
-  static constexpr hid_t as_stored = H5I_INVALID_HID;
+  /// What the rows are converted to. A function, as naming an HDF5 type takes the library's lock: too slow for each
+  /// row.
+  using Type = hid_t (*)();
+  /// Numbers or fixed-width text, as the file has them.
+  static constexpr Type as_stored = nullptr;
 
-  DatasetReader(const hdf5::H5File& file, hid_t group, const std::string& name, hid_t type);
+  DatasetReader(const hdf5::H5File& file, hid_t group, const std::string& name, Type type);
 
   std::uint64_t rows() const { return rows_; }
   /// These views last until the next call.
@@ -69,9 +72,10 @@ class TableReader {
     row([this]<class Value>(const char* column, Value& value) {
       if constexpr (std::is_same_v<Value, bool> || std::is_enum_v<Value>) {
         static_assert(sizeof(Value) == 1);
-        value = static_cast<Value>(next_column(column, "", H5T_NATIVE_UINT8).template next_number<std::uint8_t>());
+        value = static_cast<Value>(
+            next_column(column, "", hdf5::native_type<std::uint8_t>).template next_number<std::uint8_t>());
       } else if constexpr (std::is_arithmetic_v<Value>) {
-        value = next_column(column, "", hdf5::native_type<Value>()).template next_number<Value>();
+        value = next_column(column, "", hdf5::native_type<Value>).template next_number<Value>();
       } else if constexpr (std::is_same_v<Value, Ragged>) {
         value.bytes = next_ragged(column);
       } else {
@@ -82,7 +86,7 @@ class TableReader {
   }
 
  private:
-  DatasetReader& next_column(const char* column, const char* suffix, hid_t type);
+  DatasetReader& next_column(const char* column, const char* suffix, DatasetReader::Type type);
   std::string_view next_ragged(const char* column);
 
   const hdf5::H5File& file_;
