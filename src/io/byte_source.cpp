@@ -10,6 +10,7 @@
 #include "src/base/files.hpp"
 #include "src/io/codecs.hpp"
 #include "src/io/foreign_formats.hpp"
+#include "src/io/limits.hpp"
 
 namespace seqshoal {
 namespace {
@@ -53,6 +54,7 @@ class DecodingSource final : public ByteSource {
       const std::size_t room_before = room.size();
       const bool starved = input_.empty();
       state_ = codec_->decode(input_, room);
+      if (room.size() < room_before) idle_bytes_ = 0;
       if (state_ == Codec::State::damaged) refuse("damaged: its {} data fails a check");
       if (state_ == Codec::State::inside && starved && room.size() == room_before) refuse(truncated);
     }
@@ -62,7 +64,7 @@ class DecodingSource final : public ByteSource {
   /// Fetches input, if there is more.
   bool at_end() {
     do {
-      if (input_.empty()) input_ = {buffer_.data(), packed_->read(buffer_.data(), buffer_.size())};
+      if (input_.empty()) fetch();
       if (state_ == Codec::State::inside) return false;
       if (input_.empty() && state_ == Codec::State::more_must_follow) refuse(truncated);
       if (input_.empty()) return true;
@@ -70,6 +72,12 @@ class DecodingSource final : public ByteSource {
       input_.remove_prefix(std::min(input_.find_first_not_of('\0'), input_.size()));
     } while (input_.empty());
     return false;
+  }
+
+  void fetch() {
+    input_ = {buffer_.data(), packed_->read(buffer_.data(), buffer_.size())};
+    idle_bytes_ += input_.size();
+    if (idle_bytes_ > limits::filler_bytes) refuse("damaged: its {} data goes on without holding any text");
   }
 
   [[noreturn]] void refuse(std::string_view fault) const {
@@ -83,6 +91,7 @@ class DecodingSource final : public ByteSource {
   std::unique_ptr<Codec> codec_;
   std::vector<char> buffer_ = std::vector<char>(1 << 16);
   std::string_view input_;
+  std::uint64_t idle_bytes_ = 0;  // of input since the last output
   Codec::State state_ = Codec::State::inside;
 };
 

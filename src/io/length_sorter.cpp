@@ -73,9 +73,16 @@ void LengthSorter::add(const std::string& path, const ReadOptions& options) {
 void LengthSorter::sort_if_full() {
   constexpr std::uint64_t bookkeeping_bytes = 48;
   const std::uint64_t text_bytes = batch_.residue_bytes.size() + batch_.header_bytes.size();
-  if (text_bytes + batch_.size() * bookkeeping_bytes >= plan_.batch_bytes) {
-    start_sort(std::launch::async | std::launch::deferred);
-  }
+  if (text_bytes + batch_.size() * bookkeeping_bytes < plan_.batch_bytes) return;
+  // A batch that a chromosome has blown up takes the memory of all, and does not keep it.
+  if (text_bytes > plan_.batch_bytes + plan_.batch_bytes / 4) return sort_alone();
+  start_sort(std::launch::async | std::launch::deferred);
+}
+
+void LengthSorter::sort_alone() {
+  while (!sorting_.empty()) collect_oldest();
+  start_sort(std::launch::deferred);
+  collect_oldest();
 }
 
 void LengthSorter::start_sort(std::launch policy) {
@@ -90,9 +97,7 @@ void LengthSorter::start_sort(std::launch policy) {
     for (std::uint32_t index = 0; index < batch->size(); ++index) {
       sorted.fingerprint += fingerprint_term(batch->first_number + index, batch->header(index), batch->residues(index));
     }
-    // One that a chromosome has blown up is not worth keeping.
-    Batch used = std::move(*batch);
-    if (used.residue_bytes.size() <= 2 * plan_.batch_bytes) sorted.spare = std::move(used);
+    sorted.spare = std::move(*batch);
     return sorted;
   }));
 }
@@ -108,7 +113,7 @@ Batch LengthSorter::collect_oldest() {
 }
 
 Catalogue LengthSorter::finish() {
-  if (batch_.size() > 0) start_sort(std::launch::deferred);
+  if (batch_.size() > 0) sort_alone();
   while (!sorting_.empty()) collect_oldest();
   batch_ = {};
   Catalogue catalogue{.composition = letters_.composition(), .fingerprint = fingerprint_};

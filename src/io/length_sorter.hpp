@@ -51,6 +51,7 @@ class LengthSorter {
   };
 
   void sort_if_full();
+  void sort_alone();
   void start_sort(std::launch policy);
   Batch collect_oldest();
 
