@@ -1,4 +1,4 @@
-// One block of one pair, in 32 bits. Part of vector_kernels.cpp.
+// One block of one pair. Part of vector_kernels.cpp.
 //
 // A cell is stored as its score + column * extend. The best gap from the left is then a running maximum: a row's first
 // pass finds it for each lane, the lanes exchange theirs, and the second pass knows every cell exactly.
@@ -6,12 +6,14 @@
 HWY_BEFORE_NAMESPACE();
 namespace seqshoal::cpu::HWY_NAMESPACE {
 
-template <bool local, bool trace>
+template <class T, bool local, bool trace>
 class BlockFill {
-  using D = hn::ScalableTag<std::int32_t>;
+  using D = hn::ScalableTag<T>;
   using V = hn::Vec<D>;
-  static constexpr int lanes = lanes_of<std::int32_t>, mask_bytes = (lanes + 7) / 8;
+  static constexpr int lanes = lanes_of<T>, mask_bytes = (lanes + 7) / 8;
   static constexpr int arrays = 4;  // before the profile
+  /// Stands for minus_infinity. No step wraps it around, or lifts it to a score that matters.
+  static constexpr int lowest = local ? -2 * Matrix::max_score : sizeof(T) == 2 ? -32500 : minus_infinity;
   static_assert(Block::column_step % lanes == 0);
 
  public:
@@ -22,7 +24,7 @@ class BlockFill {
         layout_(BlockLayout::of(columns_, lanes)),
         size_(layout_.vectors * lanes),
         stride_(hwy::RoundUpTo(size_, lanes_of<std::int8_t>) + lanes),
-        memory_(allocate<std::int32_t>((arrays + block.scoring.matrix().size()) * stride_)),
+        memory_(allocate<T>((arrays + block.scoring.matrix().size()) * stride_)),
         pairs_(&memory_[0]),
         from_above_(&memory_[stride_]),
         cells_(&memory_[2 * stride_]),
@@ -34,10 +36,11 @@ class BlockFill {
     const int last = layout_.place(columns_ - 1);
     for (int row = 0; row < std::ssize(block_.subject); ++row) {
       Edge& edge = block_.left[row];
-      const V gaps = first_pass(profile(block_.scoring.code(block_.subject[row])), edge.gap + gaps_.open);
+      const V entering = all(edge.gap + gaps_.open);
+      const V gaps = running_maximum(first_pass(profile(block_.scoring.code(block_.subject[row])), entering), entering);
       if (local && end.score > 0 && end.row == row - 1) std::swap(cells_, best_cells_);
-      const V best = second_pass(shifted<1>(gaps, hn::Set(D(), edge.gap + gaps_.open)), row);
-      if (local && !hn::AllFalse(D(), hn::Gt(best, hn::Set(D(), end.score)))) {
+      const V best = second_pass(shifted<1>(gaps, entering), row);
+      if (local && !hn::AllFalse(D(), hn::Gt(best, all(end.score)))) {
         end = {hn::GetLane(hn::MaxOfLanes(D(), best)), row, 0};
       }
       corner_ = edge.best - gaps_.extend;
@@ -50,24 +53,39 @@ class BlockFill {
   }
 
  private:
-  /// Moves the lanes up, and fills the lowest from `fill`.
+  static HWY_INLINE T narrowed(int value) { return static_cast<T>(std::max(value, lowest)); }
+  static HWY_INLINE V all(int value) { return hn::Set(D(), narrowed(value)); }
+
+  /// Moves the lanes up. The lowest come from `fill`, whose lanes are equal.
   template <int distance>
   static HWY_INLINE V shifted(V values, V fill) {
-    const V from = hn::Max(hn::Iota(D(), -distance), hn::Zero(D()));
-    return hn::IfThenElse(hn::FirstN(D(), distance), fill, hn::TableLookupLanes(values, hn::IndicesFromVec(D(), from)));
+    if constexpr (distance >= lanes) {
+      return fill;
+    } else {
+      // Not every vector unit can permute 16-bit lanes.
+      const hn::Repartition<std::uint32_t, D> d;
+      constexpr int words = (distance * sizeof(T) + 3) / 4;
+      const auto whole = hn::BitCast(d, values), from = hn::And(hn::Iota(d, -words), hn::Set(d, hn::Lanes(d) - 1));
+      auto moved = hn::IfThenElse(hn::FirstN(d, words), hn::BitCast(d, fill),
+                                  hn::TableLookupLanes(whole, hn::IndicesFromVec(d, from)));
+      if constexpr (distance * sizeof(T) == 2) moved = hn::Or(hn::ShiftLeft<16>(whole), hn::ShiftRight<16>(moved));
+      return hn::BitCast(D(), moved);
+    }
   }
 
   template <int distance = 1>
-  static HWY_INLINE V running_maximum(V values) {
+  static HWY_INLINE V running_maximum(V values, V least) {
     if constexpr (distance < lanes) {
-      return running_maximum<2 * distance>(hn::Max(values, shifted<distance>(values, values)));
+      return running_maximum<2 * distance>(hn::Max(values, shifted<distance>(values, least)), least);
     } else {
       return values;
     }
   }
 
   static HWY_INLINE int last_lane(V values) {
-    return hn::GetLane(hn::TableLookupLanes(values, hn::IndicesFromVec(D(), hn::Set(D(), lanes - 1))));
+    HWY_ALIGN T stored[lanes];
+    hn::Store(values, D(), stored);
+    return stored[lanes - 1];
   }
 
   /// Calls visit(column, place) for the block's columns, without a division for each.
@@ -80,13 +98,13 @@ class BlockFill {
 
   void read_top() {
     std::fill_n(codes_, hwy::RoundUpTo(size_, lanes_of<std::int8_t>), no_letter);
-    std::fill_n(cells_, size_, minus_infinity);
-    std::fill_n(from_above_, size_, minus_infinity);
+    std::fill_n(cells_, size_, lowest);
+    std::fill_n(from_above_, size_, lowest);
     corner_ = block_.top[0].best - gaps_.extend;
     each_column([&](int column, int place) HWY_ATTR {
       codes_[place] = static_cast<std::int8_t>(block_.query[column]);
-      from_above_[place] = block_.top[column].gap + column * gaps_.extend;
-      if (column + 1 < columns_) cells_[place] = block_.top[column + 1].best + column * gaps_.extend;
+      from_above_[place] = narrowed(block_.top[column].gap + column * gaps_.extend);
+      if (column + 1 < columns_) cells_[place] = narrowed(block_.top[column + 1].best + column * gaps_.extend);
     });
   }
 
@@ -98,7 +116,7 @@ class BlockFill {
     });
   }
 
-  int column_of(int score, const std::int32_t* cells) const {
+  int column_of(int score, const T* cells) const {
     int first = columns_;
     each_column([&](int column, int place) HWY_ATTR {
       if (cells[place] - column * gaps_.extend >= score) first = std::min(first, column);
@@ -107,46 +125,46 @@ class BlockFill {
   }
 
   /// What a step along the diagonal adds to each stored cell, in a row with this letter.
-  HWY_INLINE const std::int32_t* profile(int code) {
-    std::int32_t* scores = &memory_[(arrays + code) * stride_];
+  HWY_INLINE const T* profile(int code) {
+    T* scores = &memory_[(arrays + code) * stride_];
     if (!profiled_[code]) build_profile(code, scores);
     return scores;
   }
 
-  HWY_NOINLINE void build_profile(int code, std::int32_t* scores) {
+  HWY_NOINLINE void build_profile(int code, T* scores) {
     const Matrix& matrix = block_.scoring.matrix();
     LetterScores table{matrix.size()};
     for (int letter = 0; letter < table.letters; ++letter) table.scores[letter] = matrix.at(letter, code);
     look_up(table, codes_, size_, scores);
-    const V extend = hn::Set(D(), gaps_.extend);
+    const V extend = all(gaps_.extend);
     for (int at = 0; at < size_; at += lanes) hn::Store(hn::Add(hn::Load(D(), scores + at), extend), D(), scores + at);
     profiled_[code] = true;
   }
 
-  /// Returns the gap that leaves each lane, before the cost of opening.
-  HWY_INLINE V first_pass(const std::int32_t* scores, int entering_gap) const {
+  /// Takes the gap that enters the row, and returns the best that each lane can make of it. Gaps from the left pay for
+  /// opening when they end.
+  HWY_INLINE V first_pass(const T* scores, V gap) const {
     const D d;
-    const std::int32_t *cells = cells_, *from_above = from_above_;
-    std::int32_t* HWY_RESTRICT pairs = pairs_;
-    V diagonal = shifted<1>(hn::Load(d, cells + size_ - lanes), hn::Set(d, corner_));
-    V gap = hn::Set(d, entering_gap);
+    const T *cells = cells_, *from_above = from_above_;
+    T* HWY_RESTRICT pairs = pairs_;
+    V diagonal = shifted<1>(hn::Load(d, cells + size_ - lanes), all(corner_));
     for (std::ptrdiff_t at = 0, size = size_; at < size; at += lanes) {
       const V pair = hn::Add(diagonal, hn::Load(d, scores + at));
       hn::Store(pair, d, pairs + at);
       gap = hn::Max(gap, hn::Max(pair, hn::Load(d, from_above + at)));
       diagonal = hn::Load(d, cells + at);
     }
-    return running_maximum(gap);
+    return gap;
   }
 
   /// Takes the gap that enters each lane, and returns each lane's best score in local mode.
   HWY_INLINE V second_pass(V gap, int row) const {
     const D d;
-    const V open = hn::Set(d, gaps_.open), extend = hn::Set(d, gaps_.extend);
-    const std::int32_t* pairs = pairs_;
-    std::int32_t *cells = cells_, *from_above = from_above_;
+    const V open = all(gaps_.open), extend = all(gaps_.extend);
+    const T* pairs = pairs_;
+    T *cells = cells_, *from_above = from_above_;
     std::uint8_t* masks = trace ? block_.directions + row * layout_.row_bytes() : nullptr;
-    V zero = hn::Mul(hn::Iota(d, 0), hn::Set(d, layout_.vectors * gaps_.extend)), best = hn::Zero(d);
+    V zero = hn::Mul(hn::Iota(d, 0), all(layout_.vectors * gaps_.extend)), best = hn::Zero(d);
     for (std::ptrdiff_t at = 0, size = size_; at < size; at += lanes) {
       const V pair = hn::Load(d, pairs + at), above = hn::Load(d, from_above + at), left = hn::Sub(gap, open);
       const V without_left = hn::Max(pair, above);
@@ -183,18 +201,19 @@ class BlockFill {
   BlockLayout layout_;
   int size_;
   std::size_t stride_;  // one vector more than needed, or the arrays would share cache sets
-  hwy::AlignedFreeUniquePtr<std::int32_t[]> memory_;
-  std::int32_t *pairs_, *from_above_, *cells_;
-  std::int32_t* best_cells_;  // the row of the best end, once another row has followed it
-  int corner_ = 0;            // column -1 of the row above
+  hwy::AlignedFreeUniquePtr<T[]> memory_;
+  T *pairs_, *from_above_, *cells_;
+  T* best_cells_;   // the row of the best end, once another row has followed it
+  int corner_ = 0;  // column -1 of the row above
   std::array<bool, Matrix::max_letters> profiled_{};
 };
 
-inline End fill(const Block& block) {
+template <class T>
+End fill(const Block& block) {
   const bool local = block.scoring.gaps().local();
   if (block.directions != nullptr)
-    return local ? BlockFill<true, true>(block).run() : BlockFill<false, true>(block).run();
-  return local ? BlockFill<true, false>(block).run() : BlockFill<false, false>(block).run();
+    return local ? BlockFill<T, true, true>(block).run() : BlockFill<T, false, true>(block).run();
+  return local ? BlockFill<T, true, false>(block).run() : BlockFill<T, false, false>(block).run();
 }
 
 }  // namespace seqshoal::cpu::HWY_NAMESPACE

@@ -6,18 +6,21 @@
 HWY_BEFORE_NAMESPACE();
 namespace seqshoal::cpu::HWY_NAMESPACE {
 
-enum class Recurrence : std::uint8_t { bound, local, ends };
+enum class Recurrence : std::uint8_t { coarse_bound, fine_bound, local, ends };
 
 template <Recurrence recurrence>
 class LaneScan {
-  using T = std::conditional_t<recurrence == Recurrence::bound, std::int8_t, std::int16_t>;
+  static constexpr bool bound = recurrence == Recurrence::coarse_bound || recurrence == Recurrence::fine_bound;
+  using T = std::conditional_t<bound, std::int8_t, std::int16_t>;
   using D = hn::ScalableTag<T>;
   using V = hn::Vec<D>;
   static constexpr bool local = recurrence != Recurrence::ends;
   static constexpr int lanes = lanes_of<T>, edge_size = 2 * lanes;
   static constexpr int lowest = std::numeric_limits<T>::min(), highest = std::numeric_limits<T>::max();
-  /// A row takes two registers, of 32 or 16.
-  static constexpr int strip_rows = HWY_TARGET == HWY_AVX3 || HWY_ARCH_ARM_A64 ? 8 : 4;
+  static constexpr int rows_per_gap = recurrence == Recurrence::coarse_bound ? 2 : 1;
+  /// A register for each row and for each gap along the rows, of 32 or 16.
+  static constexpr int strip_rows =
+      HWY_TARGET == HWY_AVX3 || HWY_ARCH_ARM_A64 ? (rows_per_gap > 1 ? 12 : 8) : (rows_per_gap > 1 ? 6 : 4);
   static constexpr int strip_size = strip_rows * lanes;
 
  public:
@@ -57,6 +60,10 @@ class LaneScan {
   }
 
  private:
+  struct GapCosts {
+    V open, extend;
+  };
+
   /// Lowering a gap's cost to fit the lane keeps a bound a bound.
   static HWY_INLINE V all(int value) { return hn::Set(D(), static_cast<T>(std::clamp(value, lowest, highest))); }
   HWY_INLINE V top_border(int column) const { return all(local ? lowest : gaps_.top_border(column)); }
@@ -104,41 +111,52 @@ class LaneScan {
   template <int rows>
   HWY_INLINE void cross_probe(Codes probe, int first_row, T* HWY_RESTRICT edge) const {
     const D d;
-    const V open = all(gaps_.open), extend = all(gaps_.extend);
+    const GapCosts costs{all(gaps_.open), all(gaps_.extend)};
     const T* HWY_RESTRICT profile = profile_.get();
-    V left[rows], from_left[rows], best = hn::Load(d, edge + probe.size() * edge_size + lanes);
+    V cells[rows], from_left[rows], best = hn::Load(d, edge + probe.size() * edge_size + lanes);
     for (int row = 0; row < rows; ++row) {
-      left[row] = left_border(first_row + row);
-      from_left[row] = hn::SaturatedSub(left[row], all(gaps_.first()));
+      cells[row] = left_border(first_row + row);
+      from_left[row] = hn::SaturatedSub(cells[row], all(gaps_.first()));
     }
     for (const std::uint8_t code : probe) {
       const T* scores = profile + code * strip_size;
-      V diagonal = hn::Load(d, edge), from_above = hn::Load(d, edge + lanes);
-      hn::Store(left[rows - 1], d, edge);
+      const V diagonal = hn::Load(d, edge);
+      V from_above = hn::Load(d, edge + lanes);
+      hn::Store(cells[rows - 1], d, edge);
+      // From the last row to the first, so that no register has to be copied.
 #pragma GCC unroll 16
-      for (int row = 0; row < rows; ++row) {
-        const V pair = hn::SaturatedAdd(diagonal, hn::Load(d, scores + row * lanes));
-        const V reached = hn::Max(hn::Max(pair, from_left[row]), from_above);
-        const V opened = hn::SaturatedSub(reached, open);
-        diagonal = left[row];
-        if constexpr (recurrence == Recurrence::bound) {
-          // One gap serves both directions, and pays for opening when it ends.
-          left[row] = hn::Max(pair, opened);
-          from_left[row] = from_above = hn::SaturatedSub(reached, extend);
-          if (row % 2 == 1) best = hn::Max(best, reached);
-        } else {
-          left[row] = reached;
-          from_left[row] = hn::SaturatedSub(hn::Max(from_left[row], opened), extend);
-          from_above = hn::SaturatedSub(hn::Max(from_above, opened), extend);
-          if (local) best = hn::Max(best, pair);
-        }
+      for (int row = rows - 1; row >= 0; --row) {
+        cells[row] = hn::SaturatedAdd(row > 0 ? cells[row - 1] : diagonal, hn::Load(d, scores + row * lanes));
+      }
+#pragma GCC unroll 16
+      for (int row = 0; row < rows; row += rows_per_gap) {
+        settle(cells + row, from_left[row], from_above, best, costs);
       }
       hn::Store(from_above, d, edge + lanes);
       edge += edge_size;
     }
-    for (int row = 0; row < rows && !local; ++row) best = hn::Max(best, left[row]);
-    hn::Store(left[rows - 1], d, edge);
+    for (int row = 0; row < rows && !local; ++row) best = hn::Max(best, cells[row]);
+    hn::Store(cells[rows - 1], d, edge);
     hn::Store(best, d, edge + lanes);
+  }
+
+  /// Turns the scores of pairs into those of cells, and moves the gaps on.
+  static HWY_INLINE void settle(V* cells, V& from_left, V& from_above, V& best, GapCosts costs) {
+    V without_above = hn::Max(cells[0], from_left);
+    if constexpr (bound) {
+      // One gap serves both directions and all these rows, and pays for opening when it ends.
+      for (int row = 1; row < rows_per_gap; ++row) without_above = hn::Max(without_above, cells[row]);
+      const V gap = hn::Max(without_above, from_above), opened = hn::SaturatedSub(gap, costs.open);
+      for (int row = 0; row < rows_per_gap; ++row) cells[row] = hn::Max(cells[row], opened);
+      from_left = from_above = hn::SaturatedSub(gap, costs.extend);
+    } else {
+      // Two gaps in a row cost the same in either order. Leaving one order out shortens the wait for `from_above`.
+      const V opened = hn::SaturatedSub(without_above, costs.open);
+      cells[0] = hn::Max(without_above, from_above);
+      from_left = hn::SaturatedSub(hn::Max(from_left, opened), costs.extend);
+      from_above = hn::SaturatedSub(hn::Max(from_above, opened), costs.extend);
+    }
+    if (local) best = hn::Max(best, without_above);
   }
 
   HWY_INLINE V best_end(const T* edges, std::size_t columns) const {
@@ -152,8 +170,6 @@ class LaneScan {
 
   int score_of(int value) const {
     if (!local) return value;
-    // The bound looks at every second row, where a cell of the row before arrives through a gap.
-    if (recurrence == Recurrence::bound) value += gaps_.extend;
     return value >= highest ? saturated : value - lowest;
   }
 
@@ -176,9 +192,9 @@ class LaneScan {
   hwy::AlignedFreeUniquePtr<T[]> edges_;
 };
 
-inline std::vector<int> bound_scores(const LaneTask& task) { return LaneScan<Recurrence::bound>(task).run(); }
-
-inline std::vector<int> exact_scores(const LaneTask& task) {
+inline std::vector<int> scan_lanes(const LaneTask& task) {
+  if (task.filter == Filter::coarse_bound) return LaneScan<Recurrence::coarse_bound>(task).run();
+  if (task.filter == Filter::fine_bound) return LaneScan<Recurrence::fine_bound>(task).run();
   return task.scoring.gaps().local() ? LaneScan<Recurrence::local>(task).run() : LaneScan<Recurrence::ends>(task).run();
 }
 

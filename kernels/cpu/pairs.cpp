@@ -11,6 +11,14 @@ constexpr int stripe_columns = Block::max_columns, band_rows = 4096;
 
 int parts(int length, int part) { return (length + part - 1) / part; }
 
+bool fits_16_bits(const Scoring& scoring, Codes query, std::string_view subject) {
+  const GapRules& gaps = scoring.gaps();
+  const std::int64_t columns = std::min<std::int64_t>(std::ssize(query) + Block::column_step, stripe_columns);
+  // A block adds an extension per column to what it stores.
+  if (scoring.score_ceiling(query) + columns * gaps.extend > 32000) return false;
+  return gaps.local() || std::ssize(subject) <= longest_subject_in_16_bits(scoring, query);
+}
+
 struct Rectangle {
   int row = 0, column = 0, rows = 0, columns = 0;
 };
@@ -58,7 +66,8 @@ class Pair {
         gaps_(scoring.gaps()),
         query_(query),
         subject_(subject),
-        whole_{0, 0, static_cast<int>(subject.size()), static_cast<int>(query.size())} {}
+        whole_{0, 0, static_cast<int>(subject.size()), static_cast<int>(query.size())},
+        kernel_(fits_16_bits(scoring, query, subject) ? vector_kernels().in_16_bits : vector_kernels().in_32_bits) {}
 
   /// The blocks of an anti-diagonal are independent, and only their edges are kept.
   End find_end(Cpu& cpu) const {
@@ -84,8 +93,8 @@ class Pair {
   }
 
   Path align(std::size_t direction_bytes, Cpu& cpu) const {
-    if (Directions::bytes(whole_, kernels_.block_lanes) <= direction_bytes) {
-      const Directions directions(whole_, kernels_.block_lanes);
+    if (Directions::bytes(whole_, kernel_.lanes) <= direction_bytes) {
+      const Directions directions(whole_, kernel_.lanes);
       const End end = fill(whole_, top_border(whole_).data(), left_border(whole_).data(), &directions);
       return path_to(end, [&](Walk& walk) { follow(directions, walk); });
     }
@@ -117,10 +126,10 @@ class Pair {
   End fill(const Rectangle& area, Edge* top, Edge* left, const Directions* directions) const {
     End best;
     for (int offset = 0; offset < area.columns; offset += stripe_columns) {
-      const End end = kernels_.fill(
-          {scoring_, query_.subspan(area.column + offset, std::min(stripe_columns, area.columns - offset)),
-           subject_.substr(area.row, area.rows), top + offset, left,
-           directions != nullptr ? directions->block(offset) : nullptr});
+      const End end =
+          kernel_.fill({scoring_, query_.subspan(area.column + offset, std::min(stripe_columns, area.columns - offset)),
+                        subject_.substr(area.row, area.rows), top + offset, left,
+                        directions != nullptr ? directions->block(offset) : nullptr});
       best.consider({end.score, area.row + end.row, area.column + offset + end.column});
     }
     return gaps_.local() ? best : border_end(area, top, left);
@@ -159,7 +168,7 @@ class Pair {
       area.rows = walk.row() + 1 - area.row;
       area.columns = walk.column() + 1 - area.column;
       if (walk.done() || area.rows <= 0 || area.columns <= 0) return;
-      if (Directions::bytes(area, kernels_.block_lanes) <= direction_bytes ||
+      if (Directions::bytes(area, kernel_.lanes) <= direction_bytes ||
           std::max(area.rows, area.columns) <= Block::column_step) {
         break;
       }
@@ -178,7 +187,7 @@ class Pair {
         trace(late, top + early.columns, middle.data(), walk, direction_bytes);
       }
     }
-    const Directions directions(area, kernels_.block_lanes);
+    const Directions directions(area, kernel_.lanes);
     fill(area, top, left, &directions);
     follow(directions, walk);
   }
@@ -195,12 +204,12 @@ class Pair {
             {runs.rend() - count, runs.rend()}};
   }
 
-  const VectorKernels& kernels_ = vector_kernels();
   const Scoring& scoring_;
   GapRules gaps_;
   Codes query_;
   std::string_view subject_;
   Rectangle whole_;
+  BlockKernel kernel_;
 };
 
 class ThisThread final : public Cpu {

@@ -1,4 +1,7 @@
-// Divides a scan among the threads, and chooses between the lanes and single pairs.
+// Divides a scan among the threads. Pairs pass through up to three stages, each for fewer pairs than the one before:
+// a bound in the lanes, exact scores in the lanes, and exact scores one by one.
+#include <numeric>
+
 #include "kernels/cpu/pairs.hpp"
 #include "kernels/cpu/vector_kernels.hpp"
 
@@ -11,65 +14,51 @@ constexpr std::size_t group_columns = 2048;
 constexpr std::uint32_t longest_probe_in_lanes = 1 << 17;
 /// From this length of both sequences, a pair has enough blocks to share among threads.
 constexpr std::uint32_t shared_pair_length = 1 << 14;
-constexpr std::size_t pairs_that_fill_the_threads = 256;
+constexpr std::ptrdiff_t pairs_that_fill_the_threads = 256;
 
-/// Cycles for each row, roughly as on an AMD Zen 5. They only choose between ways to the same result.
-struct RowCosts {
-  double columns = 0;
-  int block_lanes = 1;
+using Numbers = std::span<const std::uint32_t>;
 
-  double bound() const { return 10 + 1.7 * columns; }
-  double exact() const { return 10 + 2.5 * columns; }
-  double pair() const { return 50 + 4 * columns / block_lanes; }
+/// Some probes against the pieces that share the lanes.
+struct Batch {
+  Numbers probes, pieces;
 };
 
-struct Range {
-  std::uint32_t first = 0, end = 0;
-  std::uint32_t size() const { return end - first; }
+/// The work of a stage. Cycles are roughly those of an AMD Zen 5, and only choose between ways to the same result.
+struct Plan {
+  Filter filter = Filter::exact;
+  std::vector<Batch> batches{};
+  std::vector<PairScore> singles{};
+  double cycles = 0;
 };
 
-/// What one thread makes of some probes and a batch of pieces.
-struct Findings {
-  std::vector<PairScore> scored{}, unscored{};
-  double rescoring_cycles = 0;
-};
+std::vector<std::uint32_t> numbers_below(std::size_t count) {
+  std::vector<std::uint32_t> numbers(count);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  return numbers;
+}
 
 class Scan {
  public:
-  explicit Scan(const ScanTask& task)
-      : task_(task), bounded_(task.filter != Filter::exact && task.scoring.gaps().local()) {
-    for (const Piece& piece : task.pieces) subjects_.push_back(task.subject(piece));
-    for (std::uint32_t probe = 0; probe < task.probes.size(); ++probe) {
-      probes_.push_back(task.probes[probe]);
-      longest_in_lanes_.push_back(longest_in_lanes(probes_.back()));
-    }
-    group_probes();
-    batch_pieces();
+  Scan(const ScanTask& task, Cpu& cpu) : task_(task), cpu_(cpu) {
+    for (const std::uint32_t probe : all_probes_) longest_in_lanes_.push_back(longest_in_lanes(task.probes[probe]));
   }
 
-  ScanResult run(Cpu& cpu) const {
-    std::vector<Findings> findings(batches_.size() * groups_.size());
-    cpu.for_each(findings.size(), [&](std::size_t item) {
-      findings[item] = scan_batch(groups_[item % groups_.size()], batches_[item / groups_.size()]);
-    });
-    ScanResult result;
-    std::vector<PairScore> unscored;
-    for (const std::uint32_t piece : loners_) {
-      for (std::uint32_t probe = 0; probe < probes_.size(); ++probe) unscored.push_back({probe, piece});
+  ScanResult run() const {
+    if (task_.filter == Filter::exact || !task_.scoring.gaps().local()) return {score(plan_all(Filter::exact))};
+    Plan bounds = plan_all(task_.filter);
+    std::vector<std::vector<std::uint32_t>> survivors(all_probes_.size());
+    for (const PairScore& pair : scan_lanes(bounds)) survivors[pair.probe].push_back(pair.piece);
+    Plan rescoring{.singles = std::move(bounds.singles)};
+    for (const std::uint32_t& probe : all_probes_) {
+      std::sort(survivors[probe].begin(), survivors[probe].end());
+      add({&probe, 1}, survivors[probe], rescoring);
     }
-    for (const Findings& found : findings) {
-      result.pairs.insert(result.pairs.end(), found.scored.begin(), found.scored.end());
-      unscored.insert(unscored.end(), found.unscored.begin(), found.unscored.end());
-      if (bounded_) result.rescoring_share += found.rescoring_cycles / exact_cycles_;
-    }
-    score_pairs(unscored, cpu);
-    std::copy_if(unscored.begin(), unscored.end(), std::back_inserter(result.pairs),
-                 [&](const PairScore& pair) { return passes(pair); });
-    return result;
+    const double share = rescoring.cycles > 0 ? rescoring.cycles / plan_all(Filter::exact).cycles : 0;
+    return {score(std::move(rescoring)), share};
   }
 
  private:
-  RowCosts costs(double columns) const { return {columns, kernels_.block_lanes}; }
+  std::string_view subject(std::uint32_t piece) const { return task_.subject(task_.pieces[piece]); }
   bool passes(const PairScore& pair) const { return pair.score >= task_.cutoff(pair.probe, task_.pieces[pair.piece]); }
 
   std::int64_t longest_in_lanes(Codes probe) const {
@@ -77,126 +66,128 @@ class Scan {
     return task_.scoring.gaps().local() ? saturated : longest_subject_in_16_bits(task_.scoring, probe);
   }
 
-  void group_probes() {
-    std::size_t columns = group_columns;
-    for (std::uint32_t probe = 0; probe < probes_.size(); ++probe) {
-      columns += probes_[probe].size();
-      if (columns > group_columns) {
-        groups_.push_back({probe, probe});
-        columns = probes_[probe].size();
+  Plan plan_all(Filter filter) const {
+    Plan plan{filter};
+    for (Numbers rest = all_probes_; !rest.empty();) {
+      std::size_t count = 1;
+      for (std::size_t columns = task_.probes.length(rest[0]); count < rest.size(); ++count) {
+        columns += task_.probes.length(rest[count]);
+        if (columns > group_columns) break;
       }
-      ++groups_.back().end;
+      add(rest.first(count), all_pieces_, plan);
+      rest = rest.subspan(count);
     }
+    return plan;
   }
 
   /// A batch takes as long as its longest piece, so those that stand out are cheaper one by one.
-  void batch_pieces() {
-    if (probes_.empty()) return;
-    const RowCosts row = costs(static_cast<double>(task_.probes.codes().size()) / task_.probes.size());
-    const std::uint32_t count = subjects_.size(), lanes = bounded_ ? kernels_.bound_lanes : kernels_.exact_lanes;
-    const auto batch_cycles = [&](std::uint32_t first) {
-      return first < count ? subjects_[first].size() * (bounded_ ? row.bound() : row.exact()) : 0;
-    };
-    for (std::uint32_t next = 0; next < count;) {
-      std::uint32_t first = next;
-      double alone = 0, least = batch_cycles(next);
-      for (std::uint32_t piece = next; piece < std::min(count, next + lanes - 1); ++piece) {
-        alone += subjects_[piece].size() * row.pair();
-        if (alone + batch_cycles(piece + 1) < least) {
-          least = alone + batch_cycles(piece + 1);
-          first = piece + 1;
+  void add(Numbers probes, Numbers pieces, Plan& plan) const {
+    double columns = 0;
+    std::int64_t longest = saturated;
+    for (const std::uint32_t probe : probes) {
+      columns += task_.probes.length(probe);
+      longest = std::min(longest, longest_in_lanes_[probe]);
+    }
+    const std::size_t lanes = plan.filter == Filter::exact ? kernels_.exact_lanes : kernels_.bound_lanes;
+    const double batch_row = 40 + 3.0 * lanes + (plan.filter == Filter::exact ? 3.5 : 2) * columns;
+    const double single_row = 80.0 * probes.size() + 7 * columns / kernels_.in_16_bits.lanes;
+    const auto rows = [&](std::size_t k) { return k < pieces.size() ? std::ssize(subject(pieces[k])) : 0; };
+    while (!pieces.empty()) {
+      std::size_t singles = rows(0) > longest ? 1 : 0;
+      double alone = 0, least = rows(0) * batch_row;
+      for (std::size_t k = 0; k + 1 < lanes && k < pieces.size() && rows(0) <= longest; ++k) {
+        alone += rows(k) * single_row;
+        if (alone + rows(k + 1) * batch_row < least) {
+          least = alone + rows(k + 1) * batch_row;
+          singles = k + 1;
         }
       }
-      for (; next < first; ++next) loners_.push_back(next);
-      next = std::min(count, first + lanes);
-      if (first < next) batches_.push_back({first, next});
-      for (std::uint32_t piece = first; piece < next; piece += kernels_.exact_lanes) {
-        exact_cycles_ += subjects_[piece].size() * row.exact() * task_.probes.size();
+      const Numbers taken = pieces.first(singles > 0 ? singles : std::min(lanes, pieces.size()));
+      if (singles == 0) {
+        plan.batches.push_back({probes, taken});
+        plan.cycles += rows(0) * batch_row;
       }
-    }
-  }
-
-  std::span<const std::string_view> subjects(Range pieces) const { return {&subjects_[pieces.first], pieces.size()}; }
-
-  Findings scan_batch(Range group, Range batch) const {
-    // Without a bound, every pair may pass.
-    std::vector<int> bounds(std::size_t{group.size()} * batch.size(), saturated);
-    if (bounded_ && longest_in_lanes_[group.first] > 0) {
-      bounds = kernels_.bound_scores({task_.scoring, {&probes_[group.first], group.size()}, subjects(batch)});
-    }
-    Findings found;
-    for (Range part{batch.first, 0}; part.first < batch.end; part.first = part.end) {
-      part.end = std::min(batch.end, part.first + kernels_.exact_lanes);
-      std::vector<std::uint32_t> in_lanes;
-      for (std::uint32_t probe = group.first; probe < group.end; ++probe) {
-        const int* row = &bounds[(probe - group.first) * batch.size() + part.first - batch.first];
-        if (!leave_as_pairs(probe, part, row, found)) in_lanes.push_back(probe);
+      for (std::size_t k = 0; k < singles; ++k) {
+        for (const std::uint32_t probe : probes) plan.singles.push_back({probe, pieces[k]});
+        plan.cycles += rows(k) * single_row;
       }
-      if (!in_lanes.empty()) score_in_lanes(in_lanes, part, found);
+      pieces = pieces.subspan(taken.size());
     }
-    return found;
   }
 
-  /// Notes the pairs whose bound passes, unless the lanes can score them all for less.
-  bool leave_as_pairs(std::uint32_t probe, Range pieces, const int* bounds, Findings& found) const {
-    const RowCosts row = costs(static_cast<double>(probes_[probe].size()));
-    const std::size_t before = found.unscored.size();
-    double alone = 0;
-    for (std::uint32_t piece = pieces.first; piece < pieces.end; ++piece) {
-      if (!passes({probe, piece, bounds[piece - pieces.first]})) continue;
-      found.unscored.push_back({probe, piece});
-      alone += subjects_[piece].size() * row.pair();
-    }
-    const std::int64_t longest = std::ssize(subjects_[pieces.first]);
-    const bool as_pairs = longest > longest_in_lanes_[probe] || alone < longest * row.exact();
-    if (!as_pairs) found.unscored.resize(before);
-    found.rescoring_cycles += as_pairs ? alone : longest * row.exact();
-    return as_pairs;
-  }
-
-  void score_in_lanes(const std::vector<std::uint32_t>& probes, Range pieces, Findings& found) const {
-    std::vector<Codes> codes;
-    for (const std::uint32_t probe : probes) codes.push_back(probes_[probe]);
-    const std::vector<int> scores = kernels_.exact_scores({task_.scoring, codes, subjects(pieces)});
+  std::vector<PairScore> scan_batch(const Batch& batch, Filter filter) const {
+    std::vector<Codes> probes;
+    std::vector<std::string_view> subjects;
+    for (const std::uint32_t probe : batch.probes) probes.push_back(task_.probes[probe]);
+    for (const std::uint32_t piece : batch.pieces) subjects.push_back(subject(piece));
+    const std::vector<int> scores = kernels_.scan_lanes({task_.scoring, probes, subjects, filter});
+    std::vector<PairScore> passing;
     auto score = scores.begin();
-    for (const std::uint32_t probe : probes) {
-      for (std::uint32_t piece = pieces.first; piece < pieces.end; ++piece) {
-        const PairScore pair{probe, piece, *score++};
-        if (passes(pair)) (pair.score == saturated ? found.unscored : found.scored).push_back(pair);
+    for (const std::uint32_t probe : batch.probes) {
+      for (const std::uint32_t piece : batch.pieces) {
+        if (const PairScore pair{probe, piece, *score++}; passes(pair)) passing.push_back(pair);
       }
     }
+    return passing;
   }
 
-  void score_pairs(std::vector<PairScore>& pairs, Cpu& cpu) const {
-    const auto cells = [&](const PairScore& pair) { return probes_[pair.probe].size() * subjects_[pair.piece].size(); };
+  /// Returns the pairs that pass. The longest work comes first, here and below, so that the threads end together.
+  std::vector<PairScore> scan_lanes(Plan& plan) const {
+    const auto cells = [&](const Batch& batch) {
+      const std::vector<std::uint32_t>& offsets = task_.probes.offsets();
+      return (offsets[batch.probes.back() + 1] - offsets[batch.probes[0]]) * subject(batch.pieces[0]).size();
+    };
+    std::sort(plan.batches.begin(), plan.batches.end(), [&](auto& a, auto& b) { return cells(a) > cells(b); });
+    std::vector<std::vector<PairScore>> found(plan.batches.size());
+    cpu_.for_each(found.size(), [&](std::size_t k) { found[k] = scan_batch(plan.batches[k], plan.filter); });
+    std::vector<PairScore> passing;
+    for (std::vector<PairScore>& pairs : found) {
+      passing.insert(passing.end(), pairs.begin(), pairs.end());
+      pairs = std::vector<PairScore>();
+    }
+    return passing;
+  }
+
+  void score_singly(std::vector<PairScore>& pairs) const {
+    const auto cells = [&](const PairScore& pair) {
+      return task_.probes.length(pair.probe) * subject(pair.piece).size();
+    };
     std::sort(pairs.begin(), pairs.end(), [&](const PairScore& a, const PairScore& b) { return cells(a) > cells(b); });
     auto shared_end = std::stable_partition(pairs.begin(), pairs.end(), [&](const PairScore& pair) {
-      return std::min(probes_[pair.probe].size(), subjects_[pair.piece].size()) >= shared_pair_length;
+      return std::min(task_.probes.length(pair.probe), task_.pieces[pair.piece].length) >= shared_pair_length;
     });
-    if (static_cast<std::size_t>(shared_end - pairs.begin()) >= pairs_that_fill_the_threads) shared_end = pairs.begin();
+    if (shared_end - pairs.begin() >= pairs_that_fill_the_threads) shared_end = pairs.begin();
     for (PairScore& pair : std::span(pairs.begin(), shared_end)) {
-      pair.score = score_on_threads(task_.scoring, probes_[pair.probe], subjects_[pair.piece], cpu);
+      pair.score = score_on_threads(task_.scoring, task_.probes[pair.probe], subject(pair.piece), cpu_);
     }
     const std::span rest(shared_end, pairs.end());
-    cpu.for_each(rest.size(), [&](std::size_t k) {
-      rest[k].score = score(task_.scoring, probes_[rest[k].probe], subjects_[rest[k].piece]);
+    cpu_.for_each(rest.size(), [&](std::size_t k) {
+      rest[k].score = cpu::score(task_.scoring, task_.probes[rest[k].probe], subject(rest[k].piece));
     });
+  }
+
+  std::vector<PairScore> score(Plan plan) const {
+    std::vector<PairScore> pairs = scan_lanes(plan);
+    const auto overflowed = [](const PairScore& pair) { return pair.score == saturated; };
+    std::copy_if(pairs.begin(), pairs.end(), std::back_inserter(plan.singles), overflowed);
+    std::erase_if(pairs, overflowed);
+    score_singly(plan.singles);
+    std::copy_if(plan.singles.begin(), plan.singles.end(), std::back_inserter(pairs),
+                 [&](const PairScore& pair) { return passes(pair); });
+    return pairs;
   }
 
   const VectorKernels& kernels_ = vector_kernels();
   const ScanTask& task_;
-  bool bounded_;
-  std::vector<Codes> probes_;
-  std::vector<std::string_view> subjects_;
+  Cpu& cpu_;
+  std::vector<std::uint32_t> all_probes_ = numbers_below(task_.probes.size());
+  std::vector<std::uint32_t> all_pieces_ = numbers_below(task_.pieces.size());
   std::vector<std::int64_t> longest_in_lanes_;  // the longest subject that the lanes take, by probe
-  std::vector<Range> groups_, batches_;
-  std::vector<std::uint32_t> loners_;  // pieces in no batch
-  double exact_cycles_ = 0;            // of the batches without a bound
 };
 
 }  // namespace
 
-ScanResult scan(const ScanTask& task, Cpu& cpu) { return Scan(task).run(cpu); }
+ScanResult scan(const ScanTask& task, Cpu& cpu) { return Scan(task, cpu).run(); }
 
 std::string vector_unit() { return vector_kernels().name; }
 

@@ -19,13 +19,12 @@ namespace seqshoal::cpu {
 namespace HWY_NAMESPACE {
 
 const VectorKernels* kernels() {
-  static const VectorKernels table{hwy::TargetName(HWY_TARGET),
-                                   lanes_of<std::int8_t>,
-                                   lanes_of<std::int16_t>,
-                                   lanes_of<std::int32_t>,
-                                   bound_scores,
-                                   exact_scores,
-                                   fill};
+  static const VectorKernels table{.name = hwy::TargetName(HWY_TARGET),
+                                   .bound_lanes = lanes_of<std::int8_t>,
+                                   .exact_lanes = lanes_of<std::int16_t>,
+                                   .scan_lanes = scan_lanes,
+                                   .in_16_bits = {lanes_of<std::int16_t>, fill<std::int16_t>},
+                                   .in_32_bits = {lanes_of<std::int32_t>, fill<std::int32_t>}};
   return &table;
 }
 

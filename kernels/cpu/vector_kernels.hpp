@@ -5,7 +5,7 @@
 #include <span>
 
 #include "kernels/path.hpp"
-#include "kernels/scoring.hpp"
+#include "kernels/scan_task.hpp"
 
 namespace seqshoal::cpu {
 
@@ -14,6 +14,7 @@ struct LaneTask {
   const Scoring& scoring;
   std::span<const Codes> probes;
   std::span<const std::string_view> subjects;  // longest first
+  Filter filter = Filter::exact;               // a bound only in local mode
 };
 
 /// The score of a local pair that outgrew its lane.
@@ -28,7 +29,7 @@ struct Edge {
 /// A rectangle of one pair's matrix. Filling it turns `top` into the edge below it and `left` into that on its right.
 struct Block {
   static constexpr int max_columns = 1024;
-  static constexpr int column_step = 16;  // gaps leave on the right only if the width is a multiple of this
+  static constexpr int column_step = 32;  // gaps leave on the right only if the width is a multiple of this
 
   const Scoring& scoring;
   Codes query;
@@ -59,15 +60,19 @@ struct BlockLayout {
   }
 };
 
-struct VectorKernels {
-  const char* name;
-  int bound_lanes, exact_lanes, block_lanes;
-  /// These two return a row of scores per probe. The first is for local mode, and never below the second.
-  std::vector<int> (*bound_scores)(const LaneTask&);
-  /// In 16 bits: outside local mode the caller sees to it that they suffice.
-  std::vector<int> (*exact_scores)(const LaneTask&);
+struct BlockKernel {
+  int lanes;
   /// In local mode, returns the best end if the block holds that of the whole matrix, and else a worse one.
   End (*fill)(const Block&);
+};
+
+struct VectorKernels {
+  const char* name;
+  int bound_lanes, exact_lanes;
+  /// Returns a row of scores per probe. Exact ones have 16 bits: outside local mode the caller checks that they
+  /// suffice.
+  std::vector<int> (*scan_lanes)(const LaneTask&);
+  BlockKernel in_16_bits, in_32_bits;
 };
 
 /// For the best vector unit of this CPU.

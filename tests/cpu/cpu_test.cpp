@@ -75,7 +75,8 @@ class VectorUnit : public ::testing::TestWithParam<std::int64_t> {
       }
     }
     EXPECT_EQ(scanned(task), expected);
-    for (const int one_in : {1, 8}) {
+    for (const auto& [filter, one_in] :
+         {std::pair(Filter::fine_bound, 1), {Filter::coarse_bound, 1}, {Filter::coarse_bound, 8}}) {
       Scores passing;
       for (const auto& [pair, score] : expected) {
         const bool passes = random_.between(1, one_in) == 1;
@@ -83,7 +84,7 @@ class VectorUnit : public ::testing::TestWithParam<std::int64_t> {
             passes ? score : score + random_.between(1, 200);
         if (passes) passing[pair] = score;
       }
-      task.filter = one_in == 1 ? Filter::fine_bound : Filter::coarse_bound;
+      task.filter = filter;
       EXPECT_EQ(scanned(task), passing);
     }
   }
@@ -156,8 +157,9 @@ TEST_P(VectorUnit, TheBoundIsNeverBelowTheScore) {
     Sequences subjects = subjects_for({query}, kernels.bound_lanes, 80, letters, random_);
     std::sort(subjects.begin(), subjects.end(), [](auto& a, auto& b) { return a.size() > b.size(); });
     const auto codes = scoring.encode(query);
-    const std::vector<int> bounds = kernels.bound_scores(
-        {scoring, std::array{Codes(codes)}, std::vector<std::string_view>(subjects.begin(), subjects.end())});
+    const std::vector<int> bounds = kernels.scan_lanes({scoring, std::array{Codes(codes)},
+                                                        std::vector<std::string_view>(subjects.begin(), subjects.end()),
+                                                        round % 2 == 0 ? Filter::coarse_bound : Filter::fine_bound});
     for (std::size_t k = 0; k < subjects.size(); ++k) {
       ASSERT_GE(bounds[k], reference::score(scoring, query, subjects[k])) << "round " << round;
       below_saturation += bounds[k] != cpu::saturated ? 1 : 0;
@@ -189,6 +191,20 @@ TEST_P(VectorUnit, AlignsWithAnyScoring) {
   }
 }
 
+TEST_P(VectorUnit, AlignsAtTheLimitsOfSixteenBits) {
+  for (const Mode mode : all_modes) {
+    for (const int length : {140, 144, 145, 160, 161, 165, 315, 316, 317, 330}) {
+      const std::string same(length, 'A'), other(length, 'B');
+      for (const GapRules gaps : {GapRules{0, 1, mode}, GapRules{1000, 100, mode}}) {
+        const Scoring scoring = two_letters(100, -100, gaps);
+        expect_reference_path(scoring, same, same, 4000);
+        expect_reference_path(scoring, "A", other + "A", 50);
+        expect_reference_path(scoring, same, "B");
+      }
+    }
+  }
+}
+
 TEST_P(VectorUnit, BreaksTiesLikeTheReference) {
   for (int round = 0; round < 500; ++round) {
     const GapRules gaps{random_.between(0, 1), 1, all_modes[round % all_modes.size()]};
@@ -202,7 +218,8 @@ TEST_P(VectorUnit, BreaksTiesLikeTheReference) {
 TEST_P(VectorUnit, AlignsAtTheEdgesOfVectorsAndBlocks) {
   for (const Mode mode : all_modes) {
     const Scoring scoring = blosum62({11, 1, mode});
-    for (const int length : {1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 63, 64, 65, 1023, 1024, 1025, 2049, 4096, 4097}) {
+    for (const int length :
+         {1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 64, 65, 1023, 1024, 1025, 2049, 4096, 4097}) {
       const std::string sequence = random_.sequence(length);
       const std::string tail = random_.mutated(sequence.substr(std::max(0, length - 40)), 8);
       expect_reference_path(scoring, sequence, tail);
