@@ -9,4 +9,5 @@ endforeach()
 configure_file(embedded_data.cpp.in embedded_data.cpp @ONLY)
 
 seqshoal_part(scoring SOURCES cutoffs.cpp matrix.cpp scoring.cpp statistics.cpp reference/scalar.cpp
+                              masking/dust.cpp masking/mask.cpp masking/seg.cpp
                               ${CMAKE_CURRENT_BINARY_DIR}/embedded_data.cpp)

@@ -1,0 +1,131 @@
+// Matrices, letters, statistics and cut-offs.
+#include <gmock/gmock.h>
+
+#include "kernels/cutoffs.hpp"
+#include "tests/support/fixtures.hpp"
+
+namespace seqshoal::testing {
+namespace {
+
+using ::testing::HasSubstr;
+using ::testing::ThrowsMessage;
+
+int score_of(const Scoring& scoring, char query, char subject) {
+  return scoring.matrix().at(scoring.code(query), scoring.code(subject));
+}
+
+Statistics protein_statistics() { return Statistics::for_protein("BLOSUM62", {11, 1}, {9'055'569, 20'000}).value(); }
+Statistics dna_statistics() { return Statistics::for_dna(2, -3, {5, 2}, {104'180, 80}).value(); }
+
+TEST(Matrix, ReadsFilesAsPeopleSaveThem) {
+  const Matrix expected{"AB", {1, -2, -3, 4}};
+  for (const char* text : {"A B\nA 1 -2\nB -3 4\n", "# note\r\n\r\n   A  B\r\nA +1 -2\r\nB -3 4",
+                           "A B\rB -3 4\rA 1 -2\r", "\xEF\xBB\xBF\tA\tB\nA\t1\t-2\t\nB\t-3\t4\n"}) {
+    EXPECT_EQ(parse_matrix(text, "m"), expected) << text;
+  }
+}
+
+TEST(Matrix, NamesTheFaultAndItsLine) {
+  for (const auto& [text, message] : {std::pair("", "m holds no matrix"),
+                                      {"A A\n", "m, line 1: 'A' is named twice"},
+                                      {"AB C\n", "line 1: expected single letters"},
+                                      {"A B\nA 1\n", "line 2: 1 scores for 2 letters"},
+                                      {"A\nA 1.5\n", "line 2: score 1 is not a whole number"},
+                                      {"A\nA 101\n", "from -100 to 100"},
+                                      {"A\nB 1\n", "row 'B' has no column"},
+                                      {"A\nA 1\nA 1\n", "line 3: row 'A' comes twice"},
+                                      {"A B\nA 1 2\n", "m has no row 'B'"}}) {
+    EXPECT_THAT([text = text] { parse_matrix(text, "m"); }, ThrowsMessage<InputError>(HasSubstr(message)));
+  }
+}
+
+TEST(Matrix, ReadsItsOwnText) {
+  Random random(1);
+  for (int round = 0; round < 30; ++round) {
+    const Matrix matrix = random.scoring(Mode::local).matrix();
+    EXPECT_EQ(parse_matrix(matrix.text(), "m"), matrix);
+  }
+}
+
+TEST(Matrix, EveryBuiltInOneHasDefaultsWithStatistics) {
+  for (const char* name : {"BLOSUM45", "BLOSUM50", "BLOSUM62", "BLOSUM80", "BLOSUM90", "PAM30", "PAM70", "PAM250"}) {
+    EXPECT_EQ(builtin_matrix(name).value().size(), 25) << name;
+    EXPECT_TRUE(Statistics::for_protein(name, default_gaps(name), {1e6, 1e3})) << name;
+  }
+  EXPECT_EQ(default_gaps("PAM30").open, 9);
+  EXPECT_FALSE(builtin_matrix("BLOSUM63"));
+}
+
+TEST(Scoring, ReadsProteinLettersAsBlastpDoes) {
+  const Scoring scoring = blosum62();
+  for (const auto& [pair, score] : {std::pair("BN", 4),
+                                    {"ZQ", 4},
+                                    {"XA", -1},
+                                    {"XC", -1},
+                                    {"JL", 3},
+                                    {"UC", 9},
+                                    {"OK", -1},
+                                    {"*A", -4},
+                                    {"**", 1},
+                                    {"wW", 11}}) {
+    EXPECT_EQ(score_of(scoring, pair[0], pair[1]), score) << pair;
+  }
+  EXPECT_EQ(scoring.shown('u'), 'U');
+  EXPECT_EQ(scoring.score_ceiling(scoring.encode("WAX")), 15);
+}
+
+TEST(Scoring, ReadsBasesAsBlastnDoes) {
+  const Scoring scoring(dna_matrix(2, -3), Alphabet::dna, {5, 2});
+  for (const auto& [pair, score] :
+       {std::pair("aA", 2), {"uT", 2}, {"AC", -3}, {"AN", -2}, {"NN", -2}, {"AR", -1}, {"CR", -3}}) {
+    EXPECT_EQ(score_of(scoring, pair[0], pair[1]), score) << pair;
+  }
+  EXPECT_EQ(reverse_complement("ACGURYKMBDN"), "NHVKMRYACGT");
+}
+
+TEST(Scoring, ACustomAlphabetKnowsOnlyItsLetters) {
+  const Scoring scoring({"AaB", std::vector<std::int8_t>(9)}, Alphabet::custom, {});
+  EXPECT_THAT(scoring.encode("AaBb"), ::testing::ElementsAre(0, 1, 2, 2));
+  EXPECT_FALSE(scoring.known('X'));
+}
+
+TEST(Statistics, EqualBlasts) {
+  EXPECT_NEAR(protein_statistics().evalue(100, 300, 400), 8.42e-5, 0.005e-5);
+  EXPECT_NEAR(protein_statistics().bit_score(100), 43.1, 0.05);
+  EXPECT_NEAR(dna_statistics().evalue(43, 24, 1000), 1.68e-6, 0.005e-6);
+  EXPECT_NEAR(dna_statistics().bit_score(43), 40.1, 0.05);
+}
+
+TEST(Statistics, AreAbsentWhereBlastHasNone) {
+  EXPECT_FALSE(Statistics::for_protein("BLOSUM62", {3, 3}, {1e6, 1e3}));
+  EXPECT_FALSE(Statistics::for_protein("BLOSUM62", {11, 1, Mode::global}, {1e6, 1e3}));
+  EXPECT_FALSE(Statistics::for_dna(7, -9, {5, 2}, {1e6, 1e3}));
+}
+
+TEST(Cutoffs, EveryLengthLiesInItsClass) {
+  for (std::uint32_t length = 1; length < 250'000'000; length += 1 + length / 1000) {
+    ASSERT_LE(shortest_in_class(length_class(length)), length);
+    ASSERT_GT(shortest_in_class(length_class(length) + 1), length);
+  }
+}
+
+TEST(Cutoffs, AreAtOrJustBelowTheLowestPassingScore) {
+  Random random(1);
+  const auto any_length = [&] { return random.between(1, 1 << random.between(1, 17)); };
+  for (const Statistics& statistics : {protein_statistics(), dna_statistics()}) {
+    for (const double max_evalue : {1e-100, 1e-3, 10.0, 1e4}) {
+      EvalueCutoffs cutoffs(statistics, max_evalue);
+      for (int round = 0; round < 200; ++round) {
+        const int query = any_length(), subject = any_length();
+        int lowest = 1;
+        while (statistics.evalue(lowest, query, subject) > max_evalue) ++lowest;
+        EXPECT_THAT(lowest - cutoffs.cutoff(query, length_class(subject)),
+                    ::testing::AllOf(::testing::Ge(0), ::testing::Le(2 + lowest / 100)))
+            << query << " by " << subject << " at " << max_evalue;
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace seqshoal::testing
