@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/nowide/utf/convert.hpp>
 #include <cstdint>
 
@@ -27,9 +28,12 @@ constexpr auto kinds = [] {
 std::uint8_t kind_of(char byte) { return kinds[static_cast<unsigned char>(byte)]; }
 bool is_white(char byte) { return kind_of(byte) == blank && byte != '\x1a'; }
 
-/// The bytes of a no-break, thin or zero-width space, as web pages have them; 0 for anything else.
+/// No-break, thin and zero-width spaces, as web pages have them.
+constexpr std::array<std::string_view, 4> wide_blanks = {"\xC2\xA0", "\xE2\x80\x89", "\xE2\x80\x8B", "\xE2\x80\xAF"};
+
+/// 0 if the text starts with anything else.
 std::size_t wide_blank_bytes(std::string_view text) {
-  for (const std::string_view space : {"\xC2\xA0", "\xE2\x80\x89", "\xE2\x80\x8B", "\xE2\x80\xAF"}) {
+  for (const std::string_view space : wide_blanks) {
     if (text.starts_with(space)) return space.size();
   }
   return 0;
@@ -83,6 +87,7 @@ void clean_header(std::string_view text, std::string& header) {
     byte = static_cast<unsigned char>(byte) < ' ' || byte == '\x7f' ? ' ' : byte;
   }
   if (bits >= 0x80) {
+    for (const std::string_view space : wide_blanks) boost::replace_all(header, space, " ");
     // Word by word, as a broken character takes the next byte with it, which may be the blank that ends the id.
     std::string valid;
     for (const char *word = header.data(), *const last = word + header.size(); word < last;) {

@@ -17,7 +17,10 @@ constexpr std::size_t longest_title_word = 30;
 
 constexpr auto text_in_sequence = "this line looks like text, not like residues; remove it, or start it with ';'";
 
+constexpr auto colour_codes = "the line holds a terminal's colour codes; write the file again without them";
+
 std::string describe_stranger(char byte) {
+  if (byte == '\x1b') return colour_codes;
   if (byte == '>') return "'>' in the middle of a line; if files were joined here, put a line break before it";
   const bool printable = byte > ' ' && byte <= '~';
   return fmt::format("{} cannot be part of a protein or DNA sequence; correct the line, or start it with ';'",
@@ -37,6 +40,7 @@ bool SequenceReader::read(Batch& batch) {
       line_.text.empty() ? advance() : skip_line();
       continue;
     }
+    if (marker_ == '\x1b') fail(lines_.number(), colour_codes);
     if (!at_header() && record_.number > 0) fail(lines_.number(), "expected the next record's '@' line");
     record_ = {.number = record_.number + 1, .line = lines_.number()};
     header_.clear();
@@ -77,6 +81,7 @@ void SequenceReader::read_header() {
   if (line_.text.size() - 1 > limits::header_bytes) {
     fail(record_.line, fmt::format("the header is longer than the limit of {} bytes", limits::header_bytes));
   }
+  if (line_.text.find("\x1b[") != std::string_view::npos) fail(record_.line, colour_codes);
   clean_header(line_.text.substr(1), header_);
   if (id_of(header_).size() > limits::id_bytes) {
     header_.clear();
@@ -115,6 +120,7 @@ void SequenceReader::read_fastq(Batch& batch) {
 
 void SequenceReader::read_headerless(Batch& batch) {
   in_fasta_ = true;
+  letters_matter_ = true;  // each kind of Letters tells a title from a sequence in its own way
   const auto may_be_title = [&] { return batch.open_residues().size() <= longest_title_word; };
   const auto at_fastq = [&] { return marker_ == '@' && may_be_title(); };
   while (has_line_ && !at_header() && !at_fastq() && (!may_be_title() || looks_like_sequence())) take_residues(batch);

@@ -96,7 +96,8 @@ TEST_F(Packing, RefusesTheOtherLettersOnlyWhereTheyMatter) {
     const auto open = [&, letters = other] { Database(output, letters); };
     pack(">a\nMK*V \nLA\n", packed);
     EXPECT_EQ(Database(output, other).residues(0), "MK*VLA");
-    for (const char* text : {">a\nMKv\n", ">a\nMK-V\n", ">a\nMKV*\n", ">a\n1 MKV\n", ">a\n;K\nMKV\n"}) {
+    for (const char* text :
+         {">a\nMKv\n", ">a\nMK-V\n", ">a\nMKV*\n", ">a\n1 MKV\n", ">a\n;K\nMKV\n", "T?\n>a\nMKV\n"}) {
       pack(text, packed);
       EXPECT_THAT(refusal(open), HasSubstr("makedb --alphabet")) << text;
     }

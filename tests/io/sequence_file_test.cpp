@@ -89,7 +89,7 @@ TEST_F(SequenceFile, ReadsOrdinaryFormsAsTheCleanOneWithoutWarnings) {
            "\xEF\xBB\xBF>a one\r\n" + twenty + "\r\n\xEF\xBB\xBF>b\rPEP\rTIDE",
            "\n; note\n# note\n> a\tone \n; MKV\n" + twenty + " \t\n\n  >b\nPEPTIDE**\n\x1a",
            ">a\x01one\nORIGIN\n  1 mkvlaaggst eefilpqrrw\n//\n>b\npep tid e 7\n"s,
-           ">a one\nMKVLAAGGST\xC2\xA0\x45\x45\x46ILPQRRW\n>b\n--PEP..TI~DE-*-\n"s,
+           ">a\xC2\xA0one\nMKVLAAGGST\xC2\xA0\x45\x45\x46ILPQRRW\n>b\n--PEP..TI~DE-*-\n"s,
            "@a one\n" + twenty + "\n+\n@" + std::string(19, '>') + "\n@b\nPEP\nTIDE\n+b\n+II\n@III\n\n",
            ">a one\n" + twenty + "\n@b\npeptide\n+\nIIIIIII",
        }) {
@@ -134,6 +134,9 @@ TEST_F(SequenceFile, NeverTakesTextForResidues) {
   expect_refusals({{">a\nMKV>b\nMKV\n", "line 2, record 1 (a): '>' in the middle"},
                    {"?" + clean.substr(0, 7) + twenty + twenty + "\n" + clean, "line 2 looks like one"},
                    {"name,value\n1,2\n", "is the file FASTA"},
+                   {"\x1b[31m>a\nMKV\n", "colour codes"},
+                   {">\x1b[31ma\nMKV\n", "colour codes"},
+                   {">a\nM\x1b[31mKV\n", "colour codes"},
                    {"", "holds no sequences"},
                    {">a\n>b\n", "holds no sequences"},
                    {"@a\nACGT\n", "no '+' line"},
