@@ -51,9 +51,6 @@ std::vector<HitView> view_hits(const Sequence& query, std::span<const Hit> hits,
     const Subject subject = subjects(hit.subject);
     views.push_back({query, hit, subject.header, static_cast<std::uint32_t>(subject.residues.size()),
                      segment_of(subject.residues, hit)});
-    // Subjects lie all over the database, so their cache misses are best taken side by side.
-    __builtin_prefetch(subject.header.data());
-    __builtin_prefetch(views.back().subject_segment.data());
   }
   return views;
 }

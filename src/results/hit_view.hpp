@@ -26,6 +26,17 @@ std::optional<Spans> spans_of(std::string_view cigar);
 
 std::vector<HitView> view_hits(const Sequence& query, std::span<const Hit> hits, const SubjectLookup& subjects);
 
+/// Subjects lie all over the database, so a loop over hits asks for the start of a later one's `part` ahead of time.
+[[gnu::always_inline]] inline void prefetch_ahead(std::span<const HitView> hits, const HitView& current,
+                                                  std::string_view HitView::*part) {
+  constexpr std::size_t hits_ahead = 4, line_bytes = 64, most_bytes = 256;
+  const std::size_t later = &current - hits.data() + hits_ahead;
+  if (later >= hits.size()) return;
+  const std::string_view bytes = (hits[later].*part).substr(0, most_bytes);
+  for (std::size_t at = 0; at < bytes.size(); at += line_bytes) __builtin_prefetch(&bytes[at]);
+  if (!bytes.empty()) __builtin_prefetch(&bytes.back());
+}
+
 /// The two lines of an alignment.
 struct AlignedText {
   static constexpr char gap = '-';

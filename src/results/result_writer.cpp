@@ -75,6 +75,8 @@ bool ResultWriter::is_new(std::uint32_t subject) {
 void ResultWriter::add(const Sequence& query, std::span<const HitView> hits) {
   queries_.add(query_row(query, hits.size()));
   for (const HitView& view : hits) {
+    prefetch_ahead(hits, view, &HitView::subject_header);
+    prefetch_ahead(hits, view, &HitView::subject_segment);
     hits_.add(hit_row(view, record_));
     if (alignments_) alignments_->add(alignment_row(view));
     if (is_new(view.hit.subject)) subjects_.add(subject_row(view));

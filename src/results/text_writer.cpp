@@ -30,6 +30,7 @@ void TextWriter::add(const Sequence& query, std::span<const HitView> hits) {
   ++queries_;
   const auto append_each = [&](auto append) {
     for (const HitView& view : hits) {
+      prefetch_ahead(hits, view, &HitView::subject_header);
       append(view);
       write_if_full();
     }
