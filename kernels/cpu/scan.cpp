@@ -23,7 +23,12 @@ struct Batch {
   Numbers probes, pieces;
 };
 
-/// The work of a stage. Cycles are roughly those of an AMD Zen 5, and only choose between ways to the same result.
+/// What a subject residue costs, roughly as on an AMD Zen 5. It only chooses between ways to the same result.
+struct RowCycles {
+  double batch, single;
+};
+
+/// The work of a stage.
 struct Plan {
   Filter filter = Filter::exact;
   std::vector<Batch> batches{};
@@ -80,7 +85,22 @@ class Scan {
     return plan;
   }
 
-  /// A batch takes as long as its longest piece, so those that stand out are cheaper one by one.
+  double rows(Numbers pieces, std::size_t k) const { return k < pieces.size() ? task_.pieces[pieces[k]].length : 0; }
+
+  /// A batch takes as long as its longest piece, so the first few may be cheaper one by one.
+  std::size_t standing_out(Numbers pieces, std::size_t lanes, RowCycles cycles) const {
+    std::size_t count = 0;
+    double alone = 0, least = rows(pieces, 0) * cycles.batch;
+    for (std::size_t k = 1; k < lanes && k <= pieces.size(); ++k) {
+      alone += rows(pieces, k - 1) * cycles.single;
+      if (const double total = alone + rows(pieces, k) * cycles.batch; total < least) {
+        least = total;
+        count = k;
+      }
+    }
+    return count;
+  }
+
   void add(Numbers probes, Numbers pieces, Plan& plan) const {
     double columns = 0;
     std::int64_t longest = saturated;
@@ -89,27 +109,18 @@ class Scan {
       longest = std::min(longest, longest_in_lanes_[probe]);
     }
     const std::size_t lanes = plan.filter == Filter::exact ? kernels_.exact_lanes : kernels_.bound_lanes;
-    const double batch_row = 40 + 3.0 * lanes + (plan.filter == Filter::exact ? 3.5 : 2) * columns;
-    const double single_row = 80.0 * probes.size() + 7 * columns / kernels_.in_16_bits.lanes;
-    const auto rows = [&](std::size_t k) { return k < pieces.size() ? std::ssize(subject(pieces[k])) : 0; };
+    const RowCycles cycles{.batch = 40 + 3.0 * lanes + (plan.filter == Filter::exact ? 3.5 : 2) * columns,
+                           .single = 80.0 * probes.size() + 7 * columns / kernels_.in_16_bits.lanes};
     while (!pieces.empty()) {
-      std::size_t singles = rows(0) > longest ? 1 : 0;
-      double alone = 0, least = rows(0) * batch_row;
-      for (std::size_t k = 0; k + 1 < lanes && k < pieces.size() && rows(0) <= longest; ++k) {
-        alone += rows(k) * single_row;
-        if (alone + rows(k + 1) * batch_row < least) {
-          least = alone + rows(k + 1) * batch_row;
-          singles = k + 1;
-        }
-      }
+      const std::size_t singles = rows(pieces, 0) > longest ? 1 : standing_out(pieces, lanes, cycles);
       const Numbers taken = pieces.first(singles > 0 ? singles : std::min(lanes, pieces.size()));
       if (singles == 0) {
         plan.batches.push_back({probes, taken});
-        plan.cycles += rows(0) * batch_row;
+        plan.cycles += rows(pieces, 0) * cycles.batch;
       }
       for (std::size_t k = 0; k < singles; ++k) {
         for (const std::uint32_t probe : probes) plan.singles.push_back({probe, pieces[k]});
-        plan.cycles += rows(k) * single_row;
+        plan.cycles += rows(pieces, k) * cycles.single;
       }
       pieces = pieces.subspan(taken.size());
     }

@@ -245,6 +245,17 @@ TEST_P(VectorUnit, HandlesSeventyThousandResiduesAgainstFew) {
   }
 }
 
+TEST(Cpu, ReachesScoresOfAHundredMillion) {
+  const Scoring scoring = two_letters(100, -100, {1000, 100, Mode::global});
+  const std::string longer = std::string(1'000'000, 'B') + "A";
+  const int score = 100 - 1000 - 100'000'000;
+  const std::uint32_t pair = make_run(Step::pair, 1);
+  EXPECT_EQ(cpu::align(scoring, scoring.encode("A"), longer, 1000),
+            (Path{score, 0, 0, {make_run(Step::subject_only, 1'000'000), pair}}));
+  EXPECT_EQ(cpu::align(scoring, scoring.encode(longer), "A", 1000),
+            (Path{score, 0, 0, {make_run(Step::query_only, 1'000'000), pair}}));
+}
+
 TEST(Cpu, AlignsSeventyThousandResiduesWithThemselves) {
   const Scoring scoring = blosum62();
   const std::string giant = Random(2).sequence(70'000);
