@@ -9,7 +9,7 @@ CONTROL = """#!/bin/bash
 cd "$CUDA_MPS_PIPE_DIRECTORY" || exit 1
 if [[ $1 == -d ]]; then
   [[ $MOCK_MPS == refuses ]] && echo "no server for you" >"$CUDA_MPS_LOG_DIRECTORY/control.log" && exit 1
-  (setsid sleep 600 & echo $! >control.pid)
+  setsid sh -c 'sleep 600 & echo $! >control.pid'
   echo "$(<control.pid) $PWD $CUDA_VISIBLE_DEVICES" >>"{folder}/daemons"
 elif [[ $(cat) == quit && $MOCK_MPS != deaf ]]; then
   kill -KILL "$(<control.pid)" && echo "$PWD" >>"{folder}/quits"
