@@ -1,0 +1,2 @@
+add_executable(scan_shapes scan_shapes.cpp)
+target_link_libraries(scan_shapes PRIVATE seqshoal_gpu seqshoal_device test_support)

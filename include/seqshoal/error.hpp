@@ -17,6 +17,12 @@ class Stopped : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// A rank stopped answering. MPI_Finalize would wait for it for ever, so a program calls MPI_Abort.
+class RankLost : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
 /// A tile needs more device memory than there is. The engine runs its halves instead.
 class OutOfScratch : public std::runtime_error {
  public:

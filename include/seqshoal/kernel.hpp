@@ -44,7 +44,7 @@ class Gpu {
  public:
   virtual ~Gpu() = default;
 
-  /// The tile's sequences and queries in device memory.
+  /// The tile's sequences and queries in device memory, with the same offsets.
   virtual SequenceView sequences() const = 0;
   virtual SequenceView queries() const = 0;
   virtual Stream stream() const = 0;
@@ -63,18 +63,21 @@ class Gpu {
   }
   /// Allocates and fills device memory, in the order of stream().
   template <class T>
-  T* upload(const std::vector<T>& values) {
-    T* device = allocate<T>(values.size());
-    copy(device, values.data(), values.size() * sizeof(T));
+  T* upload(const T* values, std::size_t count) {
+    T* device = allocate<T>(count);
+    copy_to_device(device, values, count * sizeof(T));
     return device;
+  }
+  template <class T>
+  T* upload(const std::vector<T>& values) {
+    return upload(values.data(), values.size());
   }
   /// Waits for the launches so far, and fetches their results.
   template <class T>
   std::vector<T> download(const T* device, std::size_t count) {
     std::vector<T> values(count);
     synchronize();
-    copy(values.data(), device, count * sizeof(T));
-    synchronize();
+    copy_to_host(values.data(), device, count * sizeof(T));
     return values;
   }
   virtual std::size_t scratch_left() const = 0;
@@ -89,7 +92,8 @@ class Gpu {
 
  protected:
   virtual void* allocate_bytes(std::size_t bytes) = 0;
-  virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
+  virtual void copy_to_device(void* to, const void* from, std::size_t bytes) = 0;
+  virtual void copy_to_host(void* to, const void* from, std::size_t bytes) = 0;
 };
 
 template <class Kernel>

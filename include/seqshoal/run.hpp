@@ -30,6 +30,7 @@ struct Job {
   Database database;
   std::vector<Sequence> queries{};
   Parameters parameters{};
+  Parameters tuning{};  ///< reaches the kernel among its parameters, but changes no result: a resume may differ in it
   bool equal_lengths = false;  ///< every tile holds sequences of one length
   bool finish = true;          ///< call the kernel's finish(), if it has one
   /// About how many records a query keeps. Blocks are cut so that theirs fit in memory.

@@ -1,3 +1,4 @@
+#include <mutex>
 #include <utility>
 
 #include "kernels/cuda/cuda_launcher.cuh"
@@ -57,6 +58,8 @@ void CudaLauncher::prepare_scan(Stream stream, const ScanData& data) const {
 void CudaLauncher::scan(Stream stream, int shape_index, const ScanData& data, int tickets) const {
   const auto kernel = scan_kernels(std::make_integer_sequence<int, scan_shapes.size()>())[shape_index];
   const int bytes = data.shape.profile_bytes(data.matrix.letters);
+  static std::mutex attributes;  // they belong to the kernel, and so to all threads
+  const std::scoped_lock lock(attributes);
   check_launch(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes));
   // With the same split of the L1 cache, this kernel and the pair kernel can share a multiprocessor.
   check_launch(

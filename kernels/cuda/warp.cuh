@@ -32,6 +32,9 @@ struct DeviceWarp {
     const uint2 words = __ldcg(reinterpret_cast<const uint2*>(edge));
     return {{{{words.x, words.y}}}};
   }
+  __device__ void store_shared_edge(Edge* edge, const Edge& value) const {
+    __stcg(reinterpret_cast<uint2*>(edge), make_uint2(value[0], value[1]));
+  }
 
   __device__ void atomic_max(int* target, int value) const { atomicMax(target, value); }
   __device__ int atomic_add(int* target, int value) const { return atomicAdd(target, value); }

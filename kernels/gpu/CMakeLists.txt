@@ -1,0 +1,7 @@
+if(SEQSHOAL_HAS_CUDA)
+  set(launchers ../cuda/scan.cu ../cuda/pairs.cu ../cuda/select.cu)
+  set(runtime CUDA::cudart_static)
+else()
+  set(launchers ../cuda/absent.cpp)
+endif()
+seqshoal_part(gpu SOURCES pairs.cpp scan.cpp scan_plan.cpp ${launchers} USES seqshoal_cpu ${runtime})

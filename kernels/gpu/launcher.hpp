@@ -16,7 +16,7 @@ class Launcher {
   virtual void prepare_scan(Stream stream, const ScanData& data) const = 0;
   /// Works through the next `tickets` tickets, in the order of passes.
   virtual void scan(Stream stream, int shape_index, const ScanData& data, int tickets) const = 0;
-  /// Sets Selection::kth_best from exact scores that are sure to pass their cut-offs.
+  /// Sets Selection::kth_best from a table of exact scores.
   virtual void find_kth_best(Stream stream, const Selection& selection, std::uint32_t keep) const = 0;
   virtual std::vector<PairScore> select(Gpu& gpu, const Selection& selection) const = 0;
   /// Works through the items from *next_item up to `end_item`, which are `items` many.

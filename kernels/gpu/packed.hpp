@@ -47,6 +47,7 @@ SEQSHOAL_INLINE constexpr int half_of(Packed scores, int half) {
 SEQSHOAL_INLINE constexpr Packed choose(Packed mask, Packed set, Packed clear) {
   return (set & mask) | (clear & ~mask);
 }
+SEQSHOAL_INLINE constexpr Packed negative_halves(Packed scores) { return (scores >> 15 & both(1)) * 0xffff; }
 
 #ifdef __CUDA_ARCH__
 
@@ -67,6 +68,7 @@ SEQSHOAL_INLINE Packed add_doubled_byte_to_high(Packed sum, std::uint32_t bytes,
   return out;
 }
 SEQSHOAL_INLINE std::uint32_t shift_in_sign(std::uint32_t bits, int value) { return __funnelshift_l(value, bits, 1); }
+SEQSHOAL_INLINE std::uint32_t opaque(std::uint32_t value) { return __shfl_xor_sync(~0U, value, 0); }
 
 #else
 
@@ -89,6 +91,8 @@ SEQSHOAL_INLINE Packed add_doubled_byte_to_high(Packed sum, std::uint32_t bytes,
   return sum + 0x8000 * static_cast<std::int8_t>(bytes >> 8 * k);
 }
 SEQSHOAL_INLINE std::uint32_t shift_in_sign(std::uint32_t bits, int value) { return bits << 1 | (value < 0 ? 1 : 0); }
+/// The value, of which the device's compiler then knows nothing.
+SEQSHOAL_INLINE std::uint32_t opaque(std::uint32_t value) { return value; }
 
 #endif
 

@@ -50,12 +50,12 @@ class BundleScan {
         context_(locate(data, pass, warp_lane % scan_lanes, piece_)),
         rows_(data, context_),
         profile_(profile + context_.lane),
-        listens_(context_.lane == 0 ? 0 : 1),
+        listens_(opaque(context_.lane == 0 ? 0 : 1)),
         reads_(context_.lane == 0 && context_.parts[0].first_column + context_.parts[1].first_column > 0),
         writes_(context_.lane == scan_lanes - 1 && context_.continues != 0) {
     const std::size_t row = std::size_t{data.bundles[bundle].first_row} + Bundle::rows_before - context_.lane;
     letters_ = data.letters + row * width + piece_ % width;
-    if (data.edges != nullptr) edges_ = data.edges + row * subjects + warp_lane / scan_lanes;
+    edges_ = reinterpret_cast<std::uintptr_t>(data.edges) + (row * subjects + warp_lane / scan_lanes) * sizeof(Edge);
     SEQSHOAL_UNROLL
     for (int half = 0; half < halves; ++half) letter_[half] = letters_[half];
   }
@@ -66,11 +66,15 @@ class BundleScan {
             piece < data.piece_count ? static_cast<int>(data.pieces[piece].length) : 1};
   }
 
+  SEQSHOAL_INLINE Edge* edge(int rows_ahead) const {
+    return reinterpret_cast<Edge*>(edges_) + rows_ahead * subjects;  // NOLINT(performance-no-int-to-ptr)
+  }
+
   template <class Warp>
   SEQSHOAL_INLINE void load_first_edges(Warp& warp) {
     SEQSHOAL_UNROLL
     for (int k = 0; k < edges_ahead; ++k) {
-      if (reads_) stored_[k] = warp.load_shared_edge(edges_ + k * subjects);
+      if (reads_) stored_[k] = warp.load_shared_edge(edge(k));
     }
   }
 
@@ -106,14 +110,14 @@ class BundleScan {
       // One of the two terms is always 0. A multiply-add leaves the min/max pipe free, where a select would not.
       Edge& stored = stored_[k % edges_ahead];
       const Edge left = {{{{shuffled_[0] * listens_ + stored[0], shuffled_[1] * listens_ + stored[1]}}}};
-      if (reads_) stored = warp.load_shared_edge(edges_ + (k + edges_ahead) * subjects);
+      if (reads_) stored = warp.load_shared_edge(edge(k + edges_ahead));
       const Edge right = rows_.advance(data, match, left, first_step + k, k);
-      if (writes_) edges_[k * subjects] = right;
+      if (writes_) warp.store_shared_edge(edge(k), right);
       shuffled_[0] = warp.shuffle_up(right[0], 1);
       shuffled_[1] = warp.shuffle_up(right[1], 1);
     }
     letters_ += turn_rows * width;
-    if (data.edges != nullptr) edges_ += turn_rows * subjects;
+    edges_ += turn_rows * subjects * sizeof(Edge);
   }
 
   template <class Warp>
@@ -132,7 +136,7 @@ class BundleScan {
   Rows rows_;
   const Words<4>* profile_;
   const std::uint8_t* letters_ = nullptr;
-  Edge* edges_ = nullptr;
+  std::uintptr_t edges_ = 0;  // a number, so that it may advance where there are no edges
   Array<int, halves> letter_{};
   Array<Edge, edges_ahead> stored_{};
   Edge shuffled_{};

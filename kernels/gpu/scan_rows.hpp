@@ -201,19 +201,17 @@ class EndsRows {
 
   SEQSHOAL_INLINE void end_subject(const ScanData& data) {
     const bool any_column = data.gaps.query_ends_free(), any_row = data.gaps.subject_ends_free();
-    Array<int, 2> best = {{-32768, -32768}};
+    // Past the query's end, this row holds what the last column held in the rows before.
+    const Packed last = pack(smaller(context_.parts[0].columns_left - 1, columns),
+                             smaller(context_.parts[1].columns_left - 1, columns));
+    const Packed from = any_column ? 0 : last, to = any_row ? both(columns) : last;
+    const Packed minus_from = add(~from, both(1));
+    best_ = any_row ? choose(context_.continues, lowest, last_column_best_) : lowest;
     SEQSHOAL_UNROLL
-    for (int half = 0; half < 2; ++half) {
-      // Past the query's end, this row holds what the last column held in the rows before.
-      const int last = context_.parts[half].columns_left - 1;
-      const int from = any_column ? 0 : last, to = any_row ? columns : last;
-      SEQSHOAL_UNROLL
-      for (int j = 0; j < columns; ++j) {
-        if (j >= from && j <= to) best[half] = larger(best[half], half_of(above_[j], half));
-      }
-      if (any_row && last < columns) best[half] = larger(best[half], half_of(last_column_best_, half));
+    for (int j = 0; j < columns; ++j) {
+      const Packed outside = negative_halves(add(minus_from, both(j)) | add(to, both(-j)));
+      best_ = max2(best_, choose(outside, lowest, above_[j]));
     }
-    best_ = pack(best[0], best[1]);
   }
 
   LaneContext context_;

@@ -9,9 +9,11 @@
 #include <cstring>
 #include <filesystem>
 #include <system_error>
+#include <thread>
 #include <utility>
 
 #include "seqshoal/error.hpp"
+#include "src/base/stopwatch.hpp"
 
 namespace seqshoal {
 namespace {
@@ -39,9 +41,9 @@ bool same_file(const std::string& a, const std::string& b) {
 
 }  // namespace
 
-File::File(std::string path, int flags) : path_(std::move(path)) {
+File::File(const std::string& path, int flags) : path_(path) {
   const bool reading = (flags & O_ACCMODE) == O_RDONLY;
-  if (path_ == "-") {
+  if (path == "-") {
     path_ = reading ? "standard input" : "standard output";
     descriptor_ = fcntl(reading ? STDIN_FILENO : STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
   } else if ((flags & O_DIRECTORY) == 0 && fs::is_directory(path_)) {
@@ -56,11 +58,14 @@ File::File(std::string path, int flags) : path_(std::move(path)) {
 }
 
 File File::locked(const std::string& path) {
-  while (true) {
+  for (const Stopwatch waited;;) {
     File file(path, O_RDWR | O_CREAT);
     // Some parallel file systems have no locks, which is no reason to refuse the run.
     if (flock(file.descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-      throw InputError("another run is writing " + path);
+      constexpr double seconds_that_ranks_outlive_mpirun = 3;
+      if (waited.seconds() > seconds_that_ranks_outlive_mpirun) throw InputError("another run is writing " + path);
+      std::this_thread::sleep_for(std::chrono::milliseconds(50));
+      continue;
     }
     // Its last holder may have renamed or removed it meanwhile.
     struct stat opened {
@@ -157,10 +162,11 @@ void PendingFile::publish() {
 
 void refuse_overwriting(const std::vector<std::string>& outputs, const std::vector<std::string>& inputs) {
   for (auto output = outputs.begin(); output != outputs.end(); ++output) {
+    if (output->empty()) throw InputError("an output's name is empty");
     if (PendingFile::is_stream(*output)) continue;
     for (const std::string& written : {*output, *output + ".partial", *output + ".journal"}) {
       for (const std::string& input : inputs) {
-        if (same_file(written, input == "-" ? "/dev/stdin" : input)) {
+        if (!input.empty() && same_file(written, input == "-" ? "/dev/stdin" : input)) {
           throw InputError(fmt::format("the output {} would overwrite the input {}", *output, input));
         }
       }

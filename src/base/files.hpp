@@ -12,7 +12,7 @@ namespace seqshoal {
 class File {
  public:
   /// "-" is standard input or output, by the flags of open(2).
-  File(std::string path, int flags);
+  File(const std::string& path, int flags);
   /// Opens or creates a file, and holds it against other processes. Throws InputError if one has it.
   static File locked(const std::string& path);
   File(File&& other) noexcept;

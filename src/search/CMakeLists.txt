@@ -1,0 +1,1 @@
+seqshoal_part(search SOURCES alignment.cpp resolve.cpp search_job.cpp USES seqshoal_engine seqshoal_search_kernel)

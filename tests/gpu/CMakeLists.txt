@@ -1,0 +1,1 @@
+seqshoal_test(gpu SOURCES backend_test.cpp host_gpu.cpp USES seqshoal_gpu seqshoal_device)

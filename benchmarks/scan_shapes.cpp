@@ -1,0 +1,74 @@
+// Measures every shape of the scan kernel and the pair kernel, padding included: the speeds in kernels/gpu.
+#include <fmt/format.h>
+
+#include <chrono>
+
+#include "kernels/gpu/pairs.hpp"
+#include "kernels/gpu/scan.hpp"
+#include "src/base/thread_pool.hpp"
+#include "src/device/device.hpp"
+#include "tests/support/fixtures.hpp"
+
+namespace seqshoal {
+namespace {
+
+double best_seconds(const std::function<void()>& work) {
+  double best = 1e9;
+  for (int round = 0; round < 3; ++round) {
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    best = std::min(best, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+  }
+  return best;
+}
+
+void measure(DeviceSlot& slot, const SequenceView& subjects, const std::vector<std::string>& queries) {
+  for (int index = 0; index < static_cast<int>(gpu::scan_shapes.size()); ++index) {
+    const gpu::ScanShape& shape = gpu::scan_shapes[index];
+    const Scoring scoring =
+        testing::blosum62({11, 1, shape.recurrence == gpu::Recurrence::ends ? Mode::global : Mode::local});
+    ScanTask task = testing::whole_task(scoring, queries, subjects);
+    for (Piece& piece : task.pieces) piece.cutoff_column = 0;
+    task.cutoff_columns = 1;
+    task.cutoffs.assign(queries.size(), 10000);
+    slot.load({subjects, {}, {}}, std::nullopt);
+    const gpu::DeviceContext context(slot, gpu::cuda_launcher(), scoring, task.probes, task.residues);
+    const gpu::LanePlan plan = gpu::plan_lanes(task.probes, index);
+    const double cells = plan.passes() * plan.work_per_residue() * shape.tcups / gpu::unit_tcups *
+                         static_cast<double>(subjects.total_residues());
+    fmt::print("recurrence {}, {} columns, two {}, {} blocks: {:.2f} TCUPS\n", static_cast<int>(shape.recurrence),
+               shape.columns, shape.two_subjects ? "subjects" : "queries", shape.blocks,
+               cells / best_seconds([&] { gpu::find_candidates(context, task, plan); }) / 1e12);
+    if (index > 0) continue;
+
+    std::vector<PairRequest> requests;
+    for (const Piece& piece : task.pieces) requests.push_back({0, piece.length, piece.offset});
+    const double pair_cells =
+        static_cast<double>(queries[0].size()) * static_cast<double>(subjects.total_residues() + 32UL * subjects.count);
+    for (const auto wanted : {gpu::Wanted::score, gpu::Wanted::path}) {
+      fmt::print("pairs, {}: {:.2f} TCUPS\n", wanted == gpu::Wanted::path ? "paths" : "scores",
+                 pair_cells / best_seconds([&] { gpu::run_pairs(context, requests, wanted); }) / 1e12);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace seqshoal
+
+int main() try {
+  using namespace seqshoal;
+  RankView rank;
+  find_gpus(rank);
+  if (rank.gpus.empty()) throw std::runtime_error(rank.problem);
+  testing::Random random(1);
+  std::vector<std::string> queries(32), subjects(64000);
+  for (std::string& query : queries) query = random.sequence(1024);
+  for (std::string& subject : subjects) subject = random.sequence(random.between(400, 600));
+  const auto device = Device::open(rank.gpus[0]);
+  device->configure({device->free_bytes() / 2, 1});
+  ThreadPool pool(1);
+  measure(*device->slot(0, pool), testing::PackedSequences(subjects).view(), queries);
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "error: %s\n", error.what());
+  return 1;
+}

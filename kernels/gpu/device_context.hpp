@@ -1,0 +1,60 @@
+// What the scan and the pair kernels share during one call.
+#pragma once
+
+#include <limits>
+
+#include "kernels/gpu/launcher.hpp"
+
+namespace seqshoal::gpu {
+
+struct DeviceContext {
+  DeviceContext(Gpu& device, const Launcher& kernels, const Scoring& rules, const Probes& queries, const char* subjects)
+      : gpu(device),
+        launcher(kernels),
+        scoring(rules),
+        probes(queries),
+        host_residues(subjects),
+        matrix{gpu.upload(scoring.matrix().scores),
+               gpu.upload(std::vector(scoring.codes().begin(), scoring.codes().end())), scoring.matrix().size()},
+        probe_codes(gpu.upload(probes.codes())) {}
+
+  template <class T>
+  T* filled(std::size_t count, int byte) const {
+    T* memory = gpu.allocate<T>(count);
+    launcher.fill(gpu.stream(), memory, byte, count * sizeof(T));
+    return memory;
+  }
+
+  /// What is left after a margin for alignment and for CUB.
+  std::size_t spare_bytes() const {
+    return gpu.scratch_left() - std::min(gpu.scratch_left(), gpu.scratch_left() / 32 + 16384);
+  }
+
+  /// Steps that follow one another cannot be sped up by the rest of the GPU. So many fit in one launch.
+  double serial_steps(double steps_per_millisecond) const {
+    const double limit = gpu.max_launch_milliseconds();
+    return limit > 0 ? limit * steps_per_millisecond : std::numeric_limits<double>::infinity();
+  }
+
+  /// Calls launch(first, end) for runs of at most `most` items, each as much as one launch may do.
+  template <class WorkOf, class Launch>
+  void launch_in_slices(Stream stream, int items, double most, WorkOf work_of, Launch launch) const {
+    if (gpu.max_launch_milliseconds() == 0) return launch(0, items);
+    for (int first = 0, end = 0; first < items; first = end) {
+      const double allowed = gpu.work_per_launch();
+      double work = work_of(end++);
+      while (end < items && end - first < most && work + work_of(end) <= allowed) work += work_of(end++);
+      gpu.timed_launch(stream, work, [&] { launch(first, end); });
+    }
+  }
+
+  Gpu& gpu;
+  const Launcher& launcher;
+  const Scoring& scoring;
+  const Probes& probes;
+  const char* host_residues;
+  DeviceMatrix matrix;
+  const std::uint8_t* probe_codes;
+};
+
+}  // namespace seqshoal::gpu

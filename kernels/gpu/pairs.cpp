@@ -1,0 +1,164 @@
+#include "kernels/gpu/pairs.hpp"
+
+#include <bit>
+#include <utility>
+
+#include "kernels/cpu/cpu_backend.hpp"
+#include "kernels/gpu/scan_plan.hpp"
+
+namespace seqshoal::gpu {
+namespace {
+
+/// On an H100, padding included, from benchmarks/scan_shapes.cpp.
+constexpr double score_tcups = 2, path_tcups = 1;
+/// A fifth of what a full H100 does, which leaves room for older cards.
+constexpr double steps_per_millisecond = 2000, walk_steps_per_millisecond = 1000;
+/// From here on a pair gets a warp per stripe, so that no warp is left running long after the others.
+constexpr double cells_of_large_pair = 1 << 20;
+
+double stripe_cells(const PairTask& task) { return static_cast<double>(task.steps()) * stripe_columns; }
+
+PairTask task_for(const Probes& probes, const PairRequest& request) {
+  PairTask task;
+  task.subject = request.subject_offset;
+  task.query = probes.offsets()[request.probe];
+  task.query_length = static_cast<int>(probes.length(request.probe));
+  task.subject_length = static_cast<int>(request.subject_length);
+  task.items = stripe_cells(task) * task.stripes() > cells_of_large_pair ? task.stripes() : 1;
+  return task;
+}
+
+/// Pairs that are on the device together.
+struct Batch {
+  Wanted wanted;
+  std::vector<PairTask> tasks{};
+  std::vector<std::size_t> requests{};
+  std::vector<int> item_tasks{};
+  std::size_t edges = 0, directions = 0, runs = 0, bytes = 0;
+
+  static std::size_t edges_of(const PairTask& task) { return task.stripes() > 1 ? task.subject_length : 0; }
+  std::size_t directions_of(const PairTask& task) const {
+    return wanted == Wanted::path ? task.stripes() * task.stripe_words() : 0;
+  }
+  std::size_t runs_of(const PairTask& task) const {
+    return wanted == Wanted::path ? 2 * std::min(task.query_length, task.subject_length) + 3 : 0;
+  }
+  std::size_t bytes_of(const PairTask& task) const {
+    return sizeof(PairTask) + sizeof(PairOutcome) + task.items * (2 * sizeof(int) + sizeof(End)) +
+           edges_of(task) * sizeof(Edge) + (directions_of(task) + 2 * runs_of(task)) * sizeof(std::uint32_t);
+  }
+
+  void add(PairTask task, std::size_t request) {
+    task.first_item = static_cast<int>(item_tasks.size());
+    task.edges = std::exchange(edges, edges + edges_of(task));
+    task.directions = std::exchange(directions, directions + directions_of(task));
+    task.runs = std::exchange(runs, runs + runs_of(task));
+    bytes += bytes_of(task);
+    item_tasks.insert(item_tasks.end(), task.items, static_cast<int>(tasks.size()));
+    tasks.push_back(task);
+    requests.push_back(request);
+  }
+};
+
+PairData upload(const DeviceContext& context, const Batch& batch) {
+  Gpu& gpu = context.gpu;
+  PairData data{context.scoring.gaps(), context.matrix, context.probe_codes, gpu.sequences().residues};
+  data.tasks = gpu.upload(batch.tasks);
+  data.item_tasks = gpu.upload(batch.item_tasks);
+  data.task_count = static_cast<int>(batch.tasks.size());
+  data.progress = context.filled<int>(batch.item_tasks.size(), 0);
+  data.ends = gpu.allocate<End>(batch.item_tasks.size());
+  data.edges = gpu.allocate<Edge>(batch.edges);
+  data.outcomes = gpu.allocate<PairOutcome>(batch.tasks.size());
+  if (batch.wanted == Wanted::path) {
+    data.directions = gpu.allocate<std::uint32_t>(batch.directions);
+    data.walked_runs = gpu.allocate<std::uint32_t>(batch.runs);
+    data.packed_runs = gpu.allocate<std::uint32_t>(batch.runs);
+    data.packed_run_count = context.filled<int>(1, 0);
+  }
+  return data;
+}
+
+void run_batch(const DeviceContext& context, const Batch& batch, std::vector<Path>& paths) {
+  if (batch.tasks.empty()) return;
+  Gpu& gpu = context.gpu;
+  const std::size_t scratch = gpu.scratch_left();
+  const PairData data = upload(context, batch);
+  int* next_item = context.filled<int>(1, 0);
+  const int items = static_cast<int>(batch.item_tasks.size());
+  const double most =
+      items == data.task_count ? items : context.serial_steps(steps_per_millisecond) / (pair_chunk_steps + warp_lanes);
+  const auto work_of = [&](int item) {
+    const PairTask& task = batch.tasks[batch.item_tasks[item]];
+    return stripe_cells(task) * task.stripes() / task.items * unit_tcups /
+           (batch.wanted == Wanted::path ? path_tcups : score_tcups);
+  };
+  context.launch_in_slices(gpu.stream(), items, most, work_of, [&](int first, int end) {
+    context.launcher.fill_pairs(gpu.stream(), data, next_item, end - first, end);
+  });
+  gpu.timed_launch(gpu.stream(), 0, [&] { context.launcher.conclude_pairs(gpu.stream(), data); });
+
+  const auto outcomes = gpu.download(data.outcomes, batch.tasks.size());
+  std::size_t run_count = 0;
+  for (const PairOutcome& outcome : outcomes) run_count += outcome.runs;
+  const auto runs = gpu.download(data.packed_runs, run_count);
+  for (std::size_t k = 0; k < outcomes.size(); ++k) {
+    const PairOutcome& outcome = outcomes[k];
+    const auto first = runs.begin() + outcome.first_run;
+    paths[batch.requests[k]] = {
+        outcome.score, outcome.query_begin, outcome.subject_begin, {first, first + outcome.runs}};
+  }
+  gpu.rewind_scratch(scratch);
+}
+
+/// Largest first, in classes of a factor of two: that is order enough, and takes linear time.
+std::vector<std::size_t> largest_first(const Probes& probes, std::span<const PairRequest> requests) {
+  std::array<std::vector<std::size_t>, 64> classes;
+  for (std::size_t k = 0; k < requests.size(); ++k) {
+    classes[std::countl_zero(std::uint64_t{probes.length(requests[k].probe)} * requests[k].subject_length)].push_back(
+        k);
+  }
+  std::vector<std::size_t> order;
+  for (const auto& members : classes) order.insert(order.end(), members.begin(), members.end());
+  return order;
+}
+
+}  // namespace
+
+double pair_work(std::uint32_t query_length, std::uint32_t subject_length) {
+  PairTask task;
+  task.query_length = static_cast<int>(query_length);
+  task.subject_length = static_cast<int>(subject_length);
+  return stripe_cells(task) * task.stripes() * unit_tcups / score_tcups;
+}
+
+std::vector<Path> run_pairs(const DeviceContext& context, std::span<const PairRequest> requests, Wanted wanted) {
+  std::vector<Path> paths(requests.size());
+  std::vector<std::size_t> for_cpu;
+  const std::size_t spare_bytes = context.spare_bytes();
+  const double most_steps =
+      context.serial_steps(wanted == Wanted::path ? walk_steps_per_millisecond : steps_per_millisecond);
+  Batch batch{wanted};
+  for (const std::size_t k : largest_first(context.probes, requests)) {
+    const PairTask task = task_for(context.probes, requests[k]);
+    if (batch.bytes_of(task) > spare_bytes ||
+        task.subject_length + (wanted == Wanted::path ? task.query_length : 0) > most_steps) {
+      for_cpu.push_back(k);
+      continue;
+    }
+    if (batch.bytes + batch.bytes_of(task) > spare_bytes) run_batch(context, std::exchange(batch, {wanted}), paths);
+    batch.add(task, k);
+  }
+  run_batch(context, batch, paths);
+
+  context.gpu.cpu().for_each(for_cpu.size(), [&](std::size_t index) {
+    const PairRequest& request = requests[for_cpu[index]];
+    const Codes query = context.probes[request.probe];
+    const std::string_view subject(context.host_residues + request.subject_offset, request.subject_length);
+    paths[for_cpu[index]] = wanted == Wanted::path ? cpu::align(context.scoring, query, subject)
+                                                   : Path{cpu::score(context.scoring, query, subject)};
+  });
+  return paths;
+}
+
+}  // namespace seqshoal::gpu

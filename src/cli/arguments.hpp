@@ -1,0 +1,49 @@
+// Reads a command's arguments, in our spelling or BLAST's.
+#pragma once
+
+#include <boost/program_options/options_description.hpp>
+#include <boost/program_options/variables_map.hpp>
+#include <optional>
+
+namespace seqshoal::cli {
+
+using Words = std::vector<std::string>;
+
+class Arguments {
+ public:
+  /// `usage` stands above the options in --help, and `example` below.
+  Arguments(std::string usage, std::string example);
+
+  /// The options that follow get this heading.
+  void section(const std::string& heading);
+  /// `name` may end in ",x" for a short form.
+  void flag(const char* name, const char* help);
+  void value(const char* name, const char* placeholder, const char* help);
+  void values(const char* name, const char* placeholder, const char* help);
+
+  /// Returns false after answering --help. Throws InputError, also for more than `most_operands` other words.
+  bool parse(const Words& words, std::size_t most_operands = 0);
+
+  const Words& operands() const { return operands_; }
+  bool has(const std::string& name) const { return found_.count(name) > 0; }
+  std::string text(const std::string& name, const std::string& absent = {}) const;
+  std::string required(const std::string& name) const;
+  Words texts(const std::string& name) const;
+  std::optional<int> integer(const std::string& name) const;
+  /// Refuses what lies outside the range.
+  std::optional<int> integer(const std::string& name, int low, int high) const;
+  std::optional<double> number(const std::string& name) const;
+  /// The value's place among `choices`, in any letter case; 0 if the option is absent.
+  std::size_t choice(const std::string& name, const std::vector<std::string_view>& choices) const;
+
+ private:
+  std::string usage_, example_;
+  std::vector<boost::program_options::options_description> sections_;
+  boost::program_options::variables_map found_;
+  Words operands_;
+};
+
+/// The candidate with the fewest edits from `word`.
+std::string nearest(const std::string& word, const Words& candidates);
+
+}  // namespace seqshoal::cli

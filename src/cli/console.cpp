@@ -1,0 +1,48 @@
+#include "src/cli/console.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "src/base/files.hpp"
+#include "src/base/units.hpp"
+#include "src/engine/mpi_world.hpp"
+
+namespace seqshoal::cli {
+
+bool speaks() { return MpiWorld::launched_rank().value_or(0) == 0; }
+
+void print(const std::string& text) {
+  if (speaks()) File("-", O_WRONLY).write(text);
+}
+
+void Console::say(const std::string& lines) {
+  const std::scoped_lock lock(mutex_);
+  std::fputs(((std::exchange(bar_shown_, false) ? "\r\033[K" : "") + lines).c_str(), stderr);
+}
+
+void Console::show(const Progress& progress) {
+  const std::scoped_lock lock(mutex_);
+  const double cells = progress.done_cells - progress.resumed_cells;
+  if (cells == 0 || progress.seconds < next_seconds_) return;
+  const bool terminal = isatty(STDERR_FILENO) != 0;
+  if (!terminal && progress.seconds < 2) return;
+  next_seconds_ = progress.seconds + (terminal ? 0.1 : std::clamp(progress.seconds / 4, 2.0, 60.0));
+  const double share = std::min(progress.done_cells / progress.total_cells, 1.0), rate = cells / progress.seconds;
+  const std::string figures = fmt::format("{:5.1f}% done, {}, {} left", 100 * share, format_cell_rate(rate),
+                                          format_seconds((1 - share) * progress.total_cells / rate));
+  const std::string bar(static_cast<std::size_t>(30 * share), '#');
+  std::fputs((terminal ? fmt::format("\r[{:-<30}] {}\033[K", bar, figures) : figures + '\n').c_str(), stderr);
+  bar_shown_ = terminal;
+}
+
+Notify Console::notifier() {
+  return [this](Severity severity, const std::string& text) {
+    say((severity == Severity::warning ? "warning: " : "") + text + '\n');
+  };
+}
+
+}  // namespace seqshoal::cli

@@ -1,0 +1,82 @@
+// The commands that work on files alone. Under a launcher, rank 0 does the work.
+#include <fmt/format.h>
+
+#include <filesystem>
+
+#include "src/base/files.hpp"
+#include "src/base/units.hpp"
+#include "src/cli/commands.hpp"
+#include "src/cli/console.hpp"
+#include "src/engine/journal.hpp"
+#include "src/io/describe_database.hpp"
+#include "src/io/hdf5.hpp"
+#include "src/io/pack_database.hpp"
+#include "src/results/describe.hpp"
+#include "src/results/export.hpp"
+#include "src/results/sinks.hpp"
+
+namespace seqshoal::cli {
+namespace {
+
+std::string only_file(const Arguments& arguments) {
+  if (arguments.operands().empty()) throw InputError("a file is missing; --help shows the usage");
+  return arguments.operands()[0];
+}
+
+std::string describe(const std::string& path) {
+  if (is_journal(path)) return describe_journal(path);
+  const std::string unfinished = is_journal(path + ".journal") ? describe_journal(path + ".journal") : "";
+  if (!unfinished.empty() && !hdf5::is_hdf5(path)) return unfinished;
+  const bool database = hdf5::H5File::open(path).format() == "seqshoal database";
+  return (database ? describe_database(path) : describe_results(path)) + unfinished;
+}
+
+}  // namespace
+
+void makedb_command(const Words& line) {
+  Arguments arguments(
+      "Usage: seqshoal makedb FILE... -o DB.h5\nPacks sequence files into a database that opens at once.",
+      "seqshoal makedb uniprot_sprot.fasta.gz -o sprot.h5");
+  arguments.value("out,o", "FILE", "the database");
+  arguments.value("alphabet", "NAME", "custom keeps every letter as it is; auto (default), protein and dna clean them");
+  arguments.value("memory", "SIZE", "the most to use (default: 1G)");
+  if (!arguments.parse(after_command(line), line.size()) || !speaks()) return;
+  only_file(arguments);
+  Console console;
+  PackRequest request{arguments.operands(), arguments.required("out")};
+  if (arguments.choice("alphabet", {"auto", "protein", "dna", "custom"}) == 3) request.letters = Letters::verbatim;
+  if (arguments.has("memory")) request.memory_bytes = parse_bytes(arguments.text("memory"), "--memory");
+  request.notify = console.notifier();
+  const PackSummary summary = pack_database(request);
+  console.say(fmt::format("{}: {}, {}\n", request.output, counted(summary.sequences, "sequence"),
+                          counted(summary.residues, "residue")));
+}
+
+void export_command(const Words& line) {
+  Arguments arguments(
+      "Usage: seqshoal export RESULTS.h5 [-o FILE] [-f FORMAT]\nWrites stored hits as text, as search would.",
+      "seqshoal export hits.h5 -f '6 qseqid sseqid evalue stitle'");
+  arguments.value("out,o", "FILE", "(default: standard output)");
+  arguments.value("outfmt,f", "FORMAT", "6 (default) or 7, with optional BLAST keywords; 0 is pairwise");
+  if (!arguments.parse(after_command(line), 1) || !speaks()) return;
+  const std::string out = arguments.text("out", "-");
+  refuse_overwriting({out}, {only_file(arguments)});
+  if (is_hdf5_name(out)) throw InputError("export writes text, but " + out + " is the name of an HDF5 file");
+  export_results(only_file(arguments), out, parse_text_format(arguments.text("outfmt", "6")));
+}
+
+void info_command(const Words& line) {
+  Arguments arguments(
+      "Usage: seqshoal info FILE [--html FILE]\nChecks and describes a database, a result file or an unfinished run.",
+      "seqshoal info hits.h5 --html report.html");
+  arguments.value("html", "FILE", "also write a page on how the run went");
+  if (!arguments.parse(after_command(line), 1) || !speaks()) return;
+  const std::string path = only_file(arguments), description = describe(path);
+  if (arguments.has("html")) {
+    refuse_overwriting({arguments.text("html")}, {path});
+    write_html_report(path, arguments.text("html"));
+  }
+  if (arguments.text("html") != "-") print(description);
+}
+
+}  // namespace seqshoal::cli

@@ -1,0 +1,122 @@
+// The commands about GPUs.
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <boost/property_tree/json_parser.hpp>
+#include <cstring>
+
+#include "src/base/units.hpp"
+#include "src/claim/reservation.hpp"
+#include "src/cli/commands.hpp"
+#include "src/cli/process.hpp"
+#include "src/engine/muster.hpp"
+
+namespace seqshoal::cli {
+namespace {
+
+/// A GPU that a rank would use or cannot use, or that it has none.
+struct DeviceRow {
+  std::size_t rank;
+  std::string host;
+  GpuInfo gpu;
+  OpenedGpu opened{};
+};
+
+std::vector<DeviceRow> rows_of(const Crew& crew) {
+  std::vector<DeviceRow> rows;
+  for (std::size_t rank = 0; rank < crew.views.size(); ++rank) {
+    const RankView& view = crew.views[rank];
+    for (std::size_t k = 0; k < crew.opened[rank].gpus.size(); ++k) {
+      rows.push_back({rank, view.host, crew.binding.ranks[rank].gpus[k].gpu, crew.opened[rank].gpus[k]});
+    }
+    for (const GpuInfo& gpu : view.gpus) {
+      if (!gpu.problem.empty()) rows.push_back({rank, view.host, gpu});
+    }
+    if (view.gpus.empty()) rows.push_back({rank, view.host, {.ordinal = -1, .problem = view.problem}});
+  }
+  return rows;
+}
+
+std::string as_table(const std::vector<DeviceRow>& rows) {
+  std::size_t host_width = 4;
+  for (const DeviceRow& row : rows) host_width = std::max(host_width, row.host.size());
+  constexpr std::string_view layout = "{:>4}  {:{}}  {:>3}  {:40}  {:>9}  {:>9}  {:8}  {:3}  {}\n";
+  std::string table =
+      fmt::format(layout, "rank", "host", host_width, "GPU", "UUID", "free", "total", "watchdog", "MPS", "model");
+  for (const auto& [rank, host, gpu, opened] : rows) {
+    if (gpu.problem.empty()) {
+      table += fmt::format(layout, rank, host, host_width, gpu.ordinal, gpu.uuid,
+                           format_bytes(static_cast<double>(opened.free_bytes)),
+                           format_bytes(static_cast<double>(gpu.total_bytes)), gpu.watchdog ? "yes" : "no",
+                           opened.mps ? "yes" : "no", gpu.model);
+    } else {
+      table += fmt::format("{:>4}  {:{}}  {} {}\n", rank, host, host_width,
+                           gpu.ordinal < 0 ? "none:" : fmt::format("{:>3}  {}  {}", gpu.ordinal, gpu.uuid, gpu.model),
+                           gpu.problem);
+    }
+  }
+  return table;
+}
+
+std::string as_json(const std::vector<DeviceRow>& rows) {
+  const auto text = [](const std::string& value) {
+    return value.empty() ? "null" : '"' + boost::property_tree::json_parser::create_escapes(value) + '"';
+  };
+  Words objects;
+  for (const auto& [rank, host, gpu, opened] : rows) {
+    objects.push_back(fmt::format(R"({{"rank": {}, "host": {}, "gpu": {}, "uuid": {}, "model": {}, "free_bytes": {}, )"
+                                  R"("total_bytes": {}, "watchdog": {}, "mps": {}, "problem": {}}})",
+                                  rank, text(host), gpu.ordinal < 0 ? "null" : std::to_string(gpu.ordinal),
+                                  text(gpu.uuid), text(gpu.model), opened.free_bytes, gpu.total_bytes, gpu.watchdog,
+                                  opened.mps, text(gpu.problem)));
+  }
+  return fmt::format("[\n  {}\n]\n", fmt::join(objects, ",\n  "));
+}
+
+}  // namespace
+
+void devices_command(const Words& line) {
+  Arguments arguments("Usage: seqshoal devices [--json]\nShows the GPU that each rank would use, or why it has none.",
+                      "mpirun -np 4 seqshoal devices");
+  arguments.flag("json", "print JSON");
+  add_device_options(arguments);
+  if (!arguments.parse(after_command(line))) return;
+  Console console;
+  with_ranks(arguments, console, [&](const RunOptions& options) {
+    run_session(options, {}, [&](Leader& leader) {
+      const std::vector<DeviceRow> rows = rows_of(muster(leader));
+      print(arguments.has("json") ? as_json(rows) : as_table(rows));
+    });
+  });
+}
+
+void claim_command(const Words& line) {
+  Arguments arguments(
+      "Usage: seqshoal claim [-n N] [--wait] -- COMMAND...\n"
+      "Reserves GPUs that nobody is using, and runs a program with CUDA_VISIBLE_DEVICES set to them.",
+      "seqshoal claim -n 2 --wait -- python3 train.py");
+  arguments.value("count,n", "N", "how many (default: 1)");
+  arguments.flag("wait", "wait until so many are free");
+  const auto dashes = std::find(line.begin(), line.end(), "--");
+  if (!arguments.parse({line.begin() + 2, dashes}, line.size())) return;
+  if (line.end() - dashes < 2 || !arguments.operands().empty())
+    throw InputError("the command must follow --, as in: seqshoal claim -- nvidia-smi");
+  Console console;
+  ReservationRequest request{
+      {}, arguments.integer("count", 1, 1024).value_or(1), arguments.has("wait"), console.notifier()};
+  RankView view;
+  find_gpus(view);
+  if (view.gpus.empty()) throw std::runtime_error("no GPU to claim: " + view.problem);
+  for (const GpuInfo& gpu : view.gpus) request.visible_uuids.push_back(gpu.uuid);
+
+  Reservation reservation = Reservation::take(request);
+  reservation.keep_across_exec();
+  setenv("CUDA_VISIBLE_DEVICES", fmt::to_string(fmt::join(reservation.uuids(), ",")).c_str(), 1);
+  Words command(dashes + 1, line.end());
+  std::vector<char*> words(command.size() + 1);
+  std::transform(command.begin(), command.end(), words.begin(), [](std::string& word) { return word.data(); });
+  execvp(words[0], words.data());
+  throw InputError(fmt::format("cannot run {}: {}", command[0], std::strerror(errno)));
+}
+
+}  // namespace seqshoal::cli

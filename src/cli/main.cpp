@@ -1,0 +1,65 @@
+#include <H5public.h>
+#include <fmt/format.h>
+#include <zlib.h>
+#include <zstd.h>
+
+#include <boost/version.hpp>
+
+#include "kernels/cpu/cpu_backend.hpp"
+#include "src/cli/commands.hpp"
+#include "src/cli/process.hpp"
+#include "src/device/device.hpp"
+#include "src/engine/mpi_world.hpp"
+
+namespace seqshoal::cli {
+namespace {
+
+struct Command {
+  const char* name;
+  void (*run)(const Words&);
+  const char* purpose;
+};
+
+constexpr std::array commands = {
+    Command{"search", search_command, "align queries with a database, and report the best hits"},
+    Command{"makedb", makedb_command, "pack sequence files into a database"},
+    Command{"export", export_command, "write stored hits as text"},
+    Command{"info", info_command, "describe a database, a result file or an unfinished run"},
+    Command{"devices", devices_command, "show each rank's GPU"},
+    Command{"claim", claim_command, "reserve free GPUs for any program"}};
+
+std::string usage() {
+  std::string text = "Usage: seqshoal COMMAND [OPTION]...\nExact sequence search on every GPU that you have.\n\n";
+  for (const Command& command : commands) text += fmt::format("  {:9}{}\n", command.name, command.purpose);
+  return text +
+         "\nEach command has --help. --version describes this build.\n\nExample:\n  seqshoal search -q queries.fasta "
+         "-d proteins.fasta\n";
+}
+
+std::string version() {
+  return fmt::format("seqshoal {}\nCUDA: {}\nCPU: {}\nLibraries: {}, HDF5 {}.{}.{}, Boost {}.{}, zlib {}, zstd {}\n",
+                     SEQSHOAL_VERSION, describe_cuda(), cpu::vector_unit(), MpiWorld::library(), H5_VERS_MAJOR,
+                     H5_VERS_MINOR, H5_VERS_RELEASE, BOOST_VERSION / 100000, BOOST_VERSION / 100 % 1000, zlibVersion(),
+                     ZSTD_versionString());
+}
+
+void dispatch(const Words& line) {
+  if (line.size() < 2) throw InputError("a command is missing\n" + usage());
+  const std::string& name = line[1];
+  if (name == "--help" || name == "-help" || name == "-h" || name == "help") return print(usage());
+  if (name == "--version" || name == "-version") return print(version());
+  Words names;
+  for (const Command& command : commands) {
+    if (name == command.name) return command.run(line);
+    names.emplace_back(command.name);
+  }
+  throw InputError(fmt::format("there is no command '{}'; the nearest is '{}'", name,
+                               name.starts_with('-') ? "search" : nearest(name, names)));
+}
+
+}  // namespace
+}  // namespace seqshoal::cli
+
+int main(int argc, char** argv) {
+  return seqshoal::cli::guarded_main([&] { seqshoal::cli::dispatch({argv, argv + argc}); });
+}

@@ -1,0 +1,125 @@
+#include "src/cli/process.hpp"
+
+#include <fmt/format.h>
+
+#include <boost/algorithm/string/replace.hpp>
+#include <csignal>
+
+#include "src/base/files.hpp"
+#include "src/base/units.hpp"
+#include "src/engine/messages.hpp"
+#include "src/engine/mpi_world.hpp"
+#include "src/io/store.hpp"
+
+namespace seqshoal::cli {
+namespace {
+
+std::atomic<bool> stop_requested = false;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
+
+void handle(int signal, void (*handler)(int)) {
+  struct sigaction action {};
+  action.sa_handler = handler;
+  action.sa_flags = SA_RESTART;
+  sigaction(signal, &action, nullptr);
+}
+
+std::string shell_word(const std::string& word) {
+  const bool plain = !word.empty() && std::all_of(word.begin(), word.end(), [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view("+,-./:=@_").find(static_cast<char>(letter)) != std::string_view::npos;
+  });
+  return plain ? word : "'" + boost::replace_all_copy(word, "'", R"('\'')") + "'";
+}
+
+RunOptions run_options_of(const Arguments& arguments) {
+  constexpr std::uint64_t least_gpu_bytes = 64 << 20;
+  RunOptions options;
+  options.backend = static_cast<Backend>(arguments.choice("backend", {"auto", "gpu", "cpu"}));
+  options.threads = arguments.integer("threads", 1, 4096).value_or(0);
+  options.gpus = arguments.text("gpus");
+  if (arguments.has("gpu-memory")) {
+    options.gpu_memory_bytes = parse_bytes(arguments.text("gpu-memory"), "--gpu-memory");
+    if (options.gpu_memory_bytes < least_gpu_bytes) throw InputError("--gpu-memory takes 64M or more");
+  }
+  if (const auto limit = arguments.integer("max-kernel-ms", 0, 1'000'000)) options.max_kernel_milliseconds = *limit;
+  options.require_mps = arguments.has("require-mps");
+  if (arguments.has("time-limit"))
+    options.time_limit_seconds = parse_seconds(arguments.text("time-limit"), "--time-limit");
+  if (arguments.has("rank-timeout"))
+    options.rank_timeout_seconds = std::max(1.0, parse_seconds(arguments.text("rank-timeout"), "--rank-timeout"));
+  options.stop = &stop_requested;
+  return options;
+}
+
+}  // namespace
+
+int guarded_main(const std::function<void()>& body) {
+  handle(SIGUSR1, [](int /*signal*/) { stop_requested = true; });
+  handle(SIGXFSZ, [](int /*signal*/) {});        // the write fails instead, and names its file
+  setenv("CUDA_DEVICE_ORDER", "PCI_BUS_ID", 0);  // as nvidia-smi and Slurm count
+  try {
+    body();
+    return 0;
+  } catch (...) {
+    const Outcome outcome = Outcome::of_current_exception();
+    if (!speaks()) return 0;
+    const bool stopped = outcome.kind == Outcome::Kind::stopped;
+    Console().say((stopped ? "" : "error: ") + outcome.message + '\n');
+    return stopped ? 75 : (outcome.kind == Outcome::Kind::bad_input ? 2 : 1);
+  }
+}
+
+void add_device_options(Arguments& arguments) {
+  arguments.value("gpus", "LIST", "indices or UUIDs, free, or free:N (default: all visible)");
+}
+
+void add_run_options(Arguments& arguments) {
+  arguments.section("Machine");
+  arguments.value("backend", "NAME", "auto (default), gpu or cpu");
+  arguments.value("threads,p", "N", "per rank (default: its share of the CPUs)");
+  add_device_options(arguments);
+  arguments.value("gpu-memory", "SIZE", "a cap per rank and GPU, such as 2G");
+  arguments.value("max-kernel-ms", "N", "limit on one launch (default: 250 under a watchdog; 0: none)");
+  arguments.flag("require-mps", "fail if a rank is not an MPS client");
+  arguments.value("time-limit", "TIME", "stop resumably in time; seconds or HH:MM:SS");
+  arguments.value("rank-timeout", "TIME", "give up on a silent rank after this (default: 30)");
+  arguments.flag("restart", "discard an unfinished run's journal");
+}
+
+void with_ranks(const Arguments& arguments, Console& console, const std::function<void(const RunOptions&)>& body) {
+  RunOptions options = run_options_of(arguments);
+  options.notify = console.notifier();
+  options.progress = [&](const Progress& progress) { console.show(progress); };
+  const MpiWorld world;
+  options.communicator = world.communicator();
+  try {
+    body(options);
+  } catch (const RankLost& error) {
+    console.say(fmt::format("error: {}\n", error.what()));
+    world.abort(1);
+  }
+}
+
+void make_resumable(Job& job, const Arguments& arguments, const Words& outputs) {
+  const auto file = std::find_if_not(outputs.begin(), outputs.end(), PendingFile::is_stream);
+  if (file != outputs.end()) job.journal = *file + ".journal";
+  job.restart = arguments.has("restart");
+}
+
+RunRecord record_of(const Words& command_line, const Database& database, const std::vector<Sequence>& queries,
+                    const InputPaths& paths) {
+  Words quoted;
+  std::transform(command_line.begin(), command_line.end(), std::back_inserter(quoted), shell_word);
+  RunRecord record{SEQSHOAL_VERSION,
+                   fmt::to_string(fmt::join(quoted, " ")),
+                   {paths.queries, fingerprint_of(queries), queries.size()},
+                   {paths.database, database.store()->fingerprint(), database.size(), database.total_residues()}};
+  for (const Sequence& query : queries) record.queries.residues += query.residues.size();
+  return record;
+}
+
+SubjectLookup subjects_of(const Database& database) {
+  return [database](std::uint32_t number) { return Subject{database.header(number), database.residues(number)}; };
+}
+
+}  // namespace seqshoal::cli

@@ -1,0 +1,72 @@
+#include "src/device/cuda_device.hpp"
+
+#include <limits>
+
+namespace seqshoal {
+
+std::unique_ptr<Device> Device::open(const GpuInfo& gpu) { return std::make_unique<CudaDevice>(gpu.ordinal); }
+
+CudaDevice::CudaDevice(int ordinal) : ordinal_(ordinal) {
+  const cudaError_t status = cudaSetDevice(ordinal);  // makes the context
+  cudaGetLastError();
+  if (status == cudaErrorDevicesUnavailable) {
+    throw std::runtime_error(
+        "is exclusive and taken; choose another with --gpus, or share it under jobscripts/with-mps");
+  }
+  if (status == cudaErrorMemoryAllocation) throw std::runtime_error("has no free memory; choose another with --gpus");
+  if (status != cudaSuccess) throw std::runtime_error(std::string("does not start: ") + cudaGetErrorString(status));
+}
+
+std::uint64_t CudaDevice::free_bytes() const {
+  std::size_t free = 0, total = 0;
+  cuda::check(cudaSetDevice(ordinal_));
+  cuda::check(cudaMemGetInfo(&free, &total));
+  return free;
+}
+
+bool CudaDevice::under_mps() const {
+  constexpr auto mps_enabled = static_cast<cudaDeviceAttr>(133);  // named from CUDA 12.3 on
+  int enabled = 0;
+  cudaDeviceGetAttribute(&enabled, mps_enabled, ordinal_);
+  cudaGetLastError();
+  return enabled != 0;
+}
+
+void CudaDevice::configure(const DeviceSettings& settings) {
+  cuda::check(cudaSetDevice(ordinal_));
+  MemoryPlan plan;
+  for (std::uint64_t budget = settings.budget_bytes; !scratch_; budget = gpu_slots * plan.scratch_bytes / 2) {
+    plan = plan_memory(budget);
+    scratch_ = cuda::try_allocate(gpu_slots * plan.scratch_bytes);
+  }
+  slot_bytes_ = plan.scratch_bytes;
+  cache_ = std::make_unique<GroupCache>(
+      settings.group_bytes, std::min<std::size_t>(settings.cached_groups, plan.cache_bytes / settings.group_bytes));
+  max_launch_milliseconds_ = settings.max_launch_milliseconds;
+  constexpr double cells_per_millisecond_of_a_slow_gpu = 2e8;
+  if (max_launch_milliseconds_ > 0)
+    slice_.emplace(max_launch_milliseconds_, gpu_slots * settings.sharers, cells_per_millisecond_of_a_slow_gpu);
+}
+
+std::unique_ptr<DeviceSlot> CudaDevice::slot(int index, Cpu& cpu) {
+  cuda::check(cudaSetDevice(ordinal_));
+  return make_cuda_slot(*this, {scratch_.get() + index * slot_bytes_, slot_bytes_}, cpu);
+}
+
+DeviceRecord CudaDevice::record() const {
+  const std::scoped_lock lock(mutex_);
+  return {gpu_slots * slot_bytes_ + cache_->allocated_bytes(), longest_launch_milliseconds_};
+}
+
+double CudaDevice::work_per_launch() const {
+  const std::scoped_lock lock(mutex_);
+  return slice_ ? slice_->work() : std::numeric_limits<double>::infinity();
+}
+
+void CudaDevice::observe_launch(double work, double milliseconds) {
+  const std::scoped_lock lock(mutex_);
+  if (slice_) slice_->observe(work, milliseconds);
+  longest_launch_milliseconds_ = std::max(longest_launch_milliseconds_, milliseconds);
+}
+
+}  // namespace seqshoal

@@ -1,0 +1,64 @@
+// GPUs as the engine sees them, free of CUDA's headers.
+#pragma once
+
+#include <memory>
+
+#include "seqshoal/kernel.hpp"
+#include "src/plan/binding.hpp"
+
+namespace seqshoal {
+
+/// Fills in `gpus`, or `problem`.
+void find_gpus(RankView& rank);
+/// The toolkit and the architectures of this build.
+std::string describe_cuda();
+
+struct DeviceSettings {
+  std::uint64_t budget_bytes = 0;
+  std::uint64_t group_bytes = 0;  // what a place in the cache holds
+  std::size_t cached_groups = 0;  // more are of no use
+  double max_launch_milliseconds = 0;
+  int sharers = 1;
+};
+
+struct DeviceRecord {
+  std::uint64_t peak_bytes = 0;
+  double longest_launch_milliseconds = 0;
+};
+
+/// The device memory that a view takes.
+constexpr std::uint64_t device_bytes(std::uint64_t residues, std::uint64_t sequences) {
+  return residues + 12 * sequences + 1024;
+}
+
+/// A tile's sequences as part of a group, which may already be on the device.
+struct GroupPart {
+  std::uint32_t group = 0;
+  SequenceView whole{};
+};
+
+/// One thread's streams and scratch memory.
+class DeviceSlot : public Gpu {
+ public:
+  /// Frees all scratch and puts the tile on the device. Throws OutOfScratch.
+  virtual void load(const Tile& tile, const std::optional<GroupPart>& part) = 0;
+};
+
+class Device {
+ public:
+  /// Throws with a text for GpuInfo::problem.
+  static std::unique_ptr<Device> open(const GpuInfo& gpu);
+  virtual ~Device() = default;
+
+  virtual std::uint64_t free_bytes() const = 0;
+  virtual bool under_mps() const = 0;
+  /// Allocates the scratch memory, and less of it where that fails.
+  virtual void configure(const DeviceSettings& settings) = 0;
+  /// On the thread that will use it.
+  virtual std::unique_ptr<DeviceSlot> slot(int index, Cpu& cpu) = 0;
+  virtual DeviceRecord record() const = 0;
+  /// For a kernel that does not slice its launches.
+  virtual void note_launch(double milliseconds) = 0;
+};
+
+}  // namespace seqshoal

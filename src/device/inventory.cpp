@@ -1,0 +1,69 @@
+// Lists the visible GPUs without making a context on any.
+#include <fmt/format.h>
+
+#include <cstdlib>
+
+#include "src/claim/gpu_usage.hpp"
+#include "src/device/cuda_handles.hpp"
+#include "src/device/device.hpp"
+
+namespace seqshoal {
+namespace {
+
+std::string explain_absence(cudaError_t status) {
+  int driver = 0;
+  cudaDriverGetVersion(&driver);
+  const char* mask = std::getenv("CUDA_VISIBLE_DEVICES");
+  if (status == cudaErrorStubLibrary)
+    return "CUDA's stub library stands in for the driver; take it off LD_LIBRARY_PATH";
+  if (driver == 0) return "there is no NVIDIA driver; install one, or run on a node with a GPU";
+  if (status == cudaErrorInsufficientDriver) {
+    return fmt::format(
+        "the NVIDIA driver is for CUDA {} and this build for CUDA {}; update the driver, or build with an older "
+        "toolkit",
+        driver / 1000, CUDART_VERSION / 1000);
+  }
+  if (status != cudaErrorNoDevice) return cudaGetErrorString(status);
+  return mask == nullptr ? "the driver finds none; check nvidia-smi, or ask Slurm for one"
+                         : fmt::format("CUDA_VISIBLE_DEVICES is '{}', which names none", mask);
+}
+
+GpuInfo inspect(int ordinal) {
+  cudaDeviceProp properties{};
+  cuda::check(cudaGetDeviceProperties(&properties, ordinal));
+  GpuInfo gpu{ordinal, "", properties.name, properties.totalGlobalMem};
+  gpu.uuid = gpu.model.find(" MIG ") == std::string::npos ? "GPU" : "MIG";
+  for (int k = 0; k < 16; ++k) {
+    if (k == 0 || k == 4 || k == 6 || k == 8 || k == 10) gpu.uuid += '-';
+    gpu.uuid += fmt::format("{:02x}", static_cast<unsigned char>(properties.uuid.bytes[k]));
+  }
+  gpu.watchdog = cuda::attribute(cudaDevAttrKernelExecTimeout, ordinal) != 0;
+  const int capability = 10 * properties.major + properties.minor;
+  if (capability < 75) {
+    gpu.problem = fmt::format("is too old (sm_{}); sm_75 or later is needed", capability);
+  } else if (!has_code_for(SEQSHOAL_CUDA_ARCHITECTURES, capability)) {
+    gpu.problem = fmt::format("has no code in this build; build with -DCMAKE_CUDA_ARCHITECTURES={}", capability);
+  } else if (cuda::attribute(cudaDevAttrComputeMode, ordinal) == cudaComputeModeProhibited) {
+    gpu.problem = "is in the compute mode 'prohibited'; its administrator can change that with nvidia-smi -c";
+  }
+  return gpu;
+}
+
+}  // namespace
+
+void find_gpus(RankView& rank) {
+  int count = 0;
+  if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess)
+    rank.problem = explain_absence(status);
+  std::vector<std::string> uuids;
+  for (int ordinal = 0; ordinal < count; ++ordinal) uuids.push_back(rank.gpus.emplace_back(inspect(ordinal)).uuid);
+  if (count < 2) return;  // NVML takes time to start, and there is nothing to choose
+  auto usage = read_gpu_usage(uuids);
+  for (GpuInfo& gpu : rank.gpus) gpu.display = usage[gpu.uuid].display;
+}
+
+std::string describe_cuda() {
+  return fmt::format("{}.{} for {}", CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10, SEQSHOAL_CUDA_ARCHITECTURES);
+}
+
+}  // namespace seqshoal

@@ -1,0 +1,41 @@
+// Where a rank's residues come from: the database itself where the rank sees it, and else rank 0.
+#pragma once
+
+#include <future>
+#include <list>
+
+#include "src/engine/post.hpp"
+#include "src/io/store.hpp"
+
+namespace seqshoal {
+
+class GroupSource {
+ public:
+  struct Group {
+    Range places;
+    SequenceView sequences;
+    std::shared_ptr<const void> keeper;  // the view is valid while this lives
+  };
+
+  GroupSource(const Setup& setup, Post& post);
+
+  /// Any thread may call it. It may wait for rank 0.
+  Group get(std::uint32_t group);
+  void arrived(GroupData data);
+  /// Makes the waiting calls throw.
+  void close();
+
+ private:
+  using Fetched = std::shared_ptr<const Parcel>;
+  std::shared_future<Fetched> fetch(std::uint32_t group);
+
+  Post& post_;
+  std::vector<Range> groups_;
+  std::shared_ptr<const Store> store_;
+  std::mutex mutex_;
+  bool closed_ = false;
+  std::map<std::uint32_t, std::promise<Fetched>> awaited_;
+  std::list<std::pair<std::uint32_t, std::shared_future<Fetched>>> fetched_;  // the latest first
+};
+
+}  // namespace seqshoal

@@ -1,0 +1,167 @@
+#include "src/engine/mpi_pump.hpp"
+
+#include <fmt/format.h>
+#include <mpi.h>
+
+#include <list>
+#include <utility>
+
+#include "src/base/stopwatch.hpp"
+#include "src/engine/wire.hpp"
+
+namespace seqshoal {
+namespace {
+
+using namespace std::chrono_literals;
+
+enum Tag : std::uint8_t { last_piece, earlier_piece, heartbeat, farewell };
+constexpr std::size_t piece_bytes = 1 << 30;  // MPI counts in int
+constexpr double heartbeat_seconds = 0.25;
+
+struct Transfer {
+  int tag = 0;
+  std::unique_ptr<std::string> bytes{};
+  MPI_Request request = MPI_REQUEST_NULL;
+
+  bool done() {
+    int flag = 0;
+    MPI_Test(&request, &flag, MPI_STATUS_IGNORE);
+    return flag != 0;
+  }
+};
+
+struct Peer {
+  std::string host{};
+  std::list<Transfer> sending{}, receiving{};
+  std::string message{};
+  double silent_seconds = 0;
+  bool left = false, lost = false;
+};
+
+}  // namespace
+
+class MpiPump::State {
+ public:
+  State(int communicator, Post& post) : post_(post) {
+    MPI_Comm_dup(MPI_Comm_f2c(communicator), &world_);
+    MPI_Comm_rank(world_, &post.rank);
+    MPI_Comm_size(world_, &post.ranks);
+    MPI_Comm node = MPI_COMM_NULL;
+    MPI_Comm_split_type(world_, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+    MPI_Allreduce(&post.rank, &post.node, 1, MPI_INT, MPI_MIN, node);
+    MPI_Comm_free(&node);
+    for (int rank = 0; rank < post.ranks; ++rank) {
+      if ((rank == 0) != (post.rank == 0)) peers_[rank];
+    }
+  }
+
+  std::string run(double timeout_seconds) {
+    // Rank 0 gives up first, then the others one by one, so that one message is printed.
+    timeout_seconds += std::min(post_.rank, 8);
+    Stopwatch since_heartbeat;
+    while (!closed_ || busy() ||
+           std::any_of(peers_.begin(), peers_.end(), [](auto& peer) { return !peer.second.left; })) {
+      auto patience = peers_.empty() ? 1s : (busy() ? 50us : 1000us);
+      for (; auto letter = post_.outbox.pop(patience); patience = 0us) *letter ? send(**letter) : close();
+      receive();
+      if (since_heartbeat.seconds() < heartbeat_seconds) continue;
+      // A beat counts as its nominal time, so a job that was suspended as a whole does not blame its peers.
+      since_heartbeat = {};
+      for (auto& [rank, peer] : peers_) {
+        if (!closed_ && peer.sending.empty()) start_send(rank, heartbeat, {});
+        peer.silent_seconds += heartbeat_seconds;
+        if (!peer.left && peer.silent_seconds > timeout_seconds) give_up(rank, timeout_seconds);
+      }
+    }
+    if (loss_.empty()) MPI_Comm_free(&world_);
+    return loss_;
+  }
+
+ private:
+  bool busy() const {
+    return std::any_of(peers_.begin(), peers_.end(),
+                       [](auto& peer) { return !peer.second.sending.empty() || !peer.second.receiving.empty(); });
+  }
+
+  void start_send(int rank, Tag tag, std::string bytes) {
+    if (peers_[rank].lost) return;
+    Transfer& transfer =
+        peers_[rank].sending.emplace_back(Transfer{tag, std::make_unique<std::string>(std::move(bytes))});
+    MPI_Isend(transfer.bytes->data(), static_cast<int>(transfer.bytes->size()), MPI_BYTE, rank, tag, world_,
+              &transfer.request);
+  }
+
+  void send(const Letter& letter) {
+    std::string bytes = wire::encode(letter.message);
+    for (; bytes.size() > piece_bytes; bytes.erase(0, piece_bytes))
+      start_send(letter.rank, earlier_piece, bytes.substr(0, piece_bytes));
+    start_send(letter.rank, last_piece, std::move(bytes));
+  }
+
+  void close() {
+    closed_ = true;
+    post_.outbox.close();
+    for (auto& [rank, peer] : peers_) start_send(rank, farewell, {});
+  }
+
+  void receive() {
+    // A probe that finds nothing may just have brought something in, so it takes two.
+    for (int misses = 0; misses < 2;) {
+      int found = 0, bytes = 0;
+      MPI_Message message = MPI_MESSAGE_NULL;
+      MPI_Status status;
+      MPI_Improbe(MPI_ANY_SOURCE, MPI_ANY_TAG, world_, &found, &message, &status);
+      misses = found == 0 ? misses + 1 : 0;
+      if (found == 0 || peers_[status.MPI_SOURCE].lost) continue;
+      MPI_Get_count(&status, MPI_BYTE, &bytes);
+      Transfer& transfer = peers_[status.MPI_SOURCE].receiving.emplace_back(
+          Transfer{status.MPI_TAG, std::make_unique<std::string>(bytes, '\0')});
+      MPI_Imrecv(transfer.bytes->data(), bytes, MPI_BYTE, &message, &transfer.request);
+    }
+    for (auto& [rank, peer] : peers_) {
+      while (!peer.sending.empty() && peer.sending.front().done()) peer.sending.pop_front();
+      for (; !peer.receiving.empty() && peer.receiving.front().done(); peer.receiving.pop_front())
+        accept(rank, peer.receiving.front());
+    }
+  }
+
+  void accept(int rank, Transfer& transfer) {
+    Peer& peer = peers_[rank];
+    // Once rank 0 has ended the run, a rank that beats but does not leave is stuck.
+    if (transfer.tag != heartbeat || !closed_ || post_.rank > 0) peer.silent_seconds = 0;
+    if (transfer.tag == farewell) peer.left = true;
+    if (transfer.tag != earlier_piece && transfer.tag != last_piece) return;
+    peer.message = peer.message.empty() ? std::move(*transfer.bytes) : peer.message + *transfer.bytes;
+    if (transfer.tag == earlier_piece) return;
+    Letter letter{rank, wire::decode<Message>(std::exchange(peer.message, {}))};
+    if (const auto* hello = std::get_if<Hello>(&letter.message)) peer.host = " on " + hello->view.host;
+    inbox().push(std::move(letter));
+  }
+
+  void give_up(int rank, double seconds) {
+    Peer& peer = peers_[rank];
+    peer.left = peer.lost = true;
+    peer.sending.splice(peer.sending.end(), peer.receiving);
+    for (Transfer& transfer : peer.sending) {
+      MPI_Request_free(&transfer.request);
+      static_cast<void>(transfer.bytes.release());  // MPI may use it until the process ends
+    }
+    peer.sending.clear();
+    if (loss_.empty()) loss_ = fmt::format("rank {}{} has not answered for {:.0f} s", rank, peer.host, seconds);
+    inbox().push({rank, Outcome{Outcome::Kind::failed, loss_}});
+  }
+
+  Channel<Letter>& inbox() { return post_.rank == 0 ? post_.leader : post_.agent; }
+
+  Post& post_;
+  MPI_Comm world_ = MPI_COMM_NULL;
+  std::map<int, Peer> peers_;
+  bool closed_ = false;
+  std::string loss_;
+};
+
+MpiPump::MpiPump(int communicator, Post& post) : state_(std::make_unique<State>(communicator, post)) {}
+MpiPump::~MpiPump() = default;
+std::string MpiPump::run(double timeout_seconds) { return state_->run(timeout_seconds); }
+
+}  // namespace seqshoal

@@ -1,0 +1,71 @@
+#include "src/engine/session.hpp"
+
+#include <unistd.h>
+
+#include <climits>
+#include <thread>
+
+#include "src/engine/agent.hpp"
+#include "src/engine/mpi_pump.hpp"
+
+namespace seqshoal {
+namespace {
+
+std::string host_name() {
+  std::array<char, HOST_NAME_MAX + 1> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+}  // namespace
+
+std::optional<Letter> Leader::receive() {
+  std::optional<Letter> letter = post.leader.pop(std::chrono::milliseconds(100));
+  if (!letter) return letter;
+  if (const auto* failure = std::get_if<Outcome>(&letter->message)) failure->raise();
+  stop_requested_ |= std::holds_alternative<StopRequest>(letter->message);
+  return letter;
+}
+
+std::string Leader::reason_to_stop() const {
+  if (stop_requested_) return "on request";
+  // Tiles in flight take half a second, and the journal must reach the disk.
+  const double limit = options.time_limit_seconds, margin = std::min(limit / 2, 1 + std::min(limit / 50, 30.0));
+  return limit > 0 && clock.seconds() > limit - margin ? "at the time limit" : "";
+}
+
+void run_session(const RunOptions& options, const detail::KernelType& kernel,
+                 const std::function<void(Leader&)>& lead) {
+  Post post{.host = host_name()};
+  std::optional<MpiPump> pump;
+  if (options.communicator) pump.emplace(*options.communicator, post);
+
+  Outcome outcome;
+  std::exception_ptr leader_failure;
+  std::string loss;
+  {
+    const std::jthread leading([&] {
+      if (post.rank > 0) return;
+      Outcome end;
+      try {
+        Leader leader(post, options);
+        lead(leader);
+      } catch (...) {
+        leader_failure = std::current_exception();
+        end = Outcome::of_current_exception();
+      }
+      post.leader.close();
+      for (int rank = post.ranks - 1; rank >= 0; --rank) post.to_agent(rank, end);
+    });
+    const std::jthread acting([&] {
+      outcome = serve_as_agent(post, options, kernel);
+      post.outbox.push(std::nullopt);
+    });
+    if (pump) loss = pump->run(options.rank_timeout_seconds);
+  }
+  if (!loss.empty()) throw RankLost(outcome.kind == Outcome::Kind::failed ? outcome.message : loss);
+  if (leader_failure) std::rethrow_exception(leader_failure);
+  outcome.raise();
+}
+
+}  // namespace seqshoal

@@ -1,0 +1,163 @@
+#include "src/plan/binding.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/split.hpp>
+#include <boost/algorithm/string/trim.hpp>
+#include <charconv>
+#include <map>
+#include <numeric>
+
+#include "seqshoal/error.hpp"
+
+namespace seqshoal {
+namespace {
+
+using Place = std::pair<int, std::string>;  // a node and a UUID
+
+std::optional<int> whole_number(std::string_view text) {
+  int number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  return error == std::errc() && end == text.end() && number >= 0 ? std::optional(number) : std::nullopt;
+}
+
+std::vector<std::string> split(const std::string& list, const char* separator) {
+  std::vector<std::string> items;
+  boost::split(items, list, boost::is_any_of(separator));
+  for (std::string& item : items) boost::trim(item);
+  return items;
+}
+
+std::vector<GpuInfo> usable_gpus(const RankView& rank) {
+  std::vector<GpuInfo> gpus = rank.gpus;
+  std::erase_if(gpus, [](const GpuInfo& gpu) { return !gpu.problem.empty(); });
+  std::stable_partition(gpus.begin(), gpus.end(), [](const GpuInfo& gpu) { return !gpu.display && !gpu.watchdog; });
+  return gpus;
+}
+
+std::string describe_problem(const GpuInfo& gpu) {
+  return fmt::format("GPU {} ({}) {}", gpu.ordinal, gpu.model, gpu.problem);
+}
+
+std::string why_no_gpu(const RankView& rank) {
+  std::vector<std::string> reasons;
+  for (const GpuInfo& gpu : rank.gpus) reasons.push_back(describe_problem(gpu));
+  return fmt::format("no usable GPU on {}: {}", rank.host,
+                     reasons.empty() ? rank.problem : fmt::to_string(fmt::join(reasons, "; ")));
+}
+
+void add_once(std::vector<std::string>& messages, const std::string& message) {
+  if (std::find(messages.begin(), messages.end(), message) == messages.end()) messages.push_back(message);
+}
+
+/// Each rank takes the least used of its GPUs. Where all see the same, that is the node-local rank modulo their number.
+std::map<Place, int> assign_gpus(const std::vector<RankView>& ranks, const RunOptions& options, Binding& binding) {
+  std::vector<std::size_t> order(ranks.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(),
+                   [&](auto a, auto b) { return ranks[a].gpus.size() < ranks[b].gpus.size(); });
+  std::map<Place, int> users;
+  for (const std::size_t rank : order) {
+    std::vector<GpuInfo> gpus = usable_gpus(ranks[rank]);
+    const auto users_of = [&](const GpuInfo& gpu) -> int& { return users[{ranks[rank].node, gpu.uuid}]; };
+    // A GPU that the list names twice takes two ranks in each round.
+    const auto load = [&](const GpuInfo& gpu) {
+      return users_of(gpu) /
+             std::count_if(gpus.begin(), gpus.end(), [&](auto& other) { return other.uuid == gpu.uuid; });
+    };
+    if (options.communicator && gpus.size() > 1) {
+      gpus = {*std::min_element(gpus.begin(), gpus.end(), [&](auto& a, auto& b) { return load(a) < load(b); })};
+    }
+    for (const GpuInfo& gpu : gpus) {
+      ++users_of(gpu);
+      binding.ranks[rank].gpus.push_back({gpu});
+    }
+  }
+  return users;
+}
+
+void share_cpus(const std::vector<RankView>& ranks, const RunOptions& options, Binding& binding) {
+  std::map<std::pair<int, int>, int> users;
+  for (const RankView& rank : ranks) {
+    for (const int cpu : rank.cpus) ++users[{rank.node, cpu}];
+  }
+  for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
+    double share = 0.5;
+    for (const int cpu : ranks[rank].cpus) share += 1.0 / users[{ranks[rank].node, cpu}];
+    binding.ranks[rank].threads = options.threads > 0 ? options.threads : std::max(1, static_cast<int>(share));
+    if (options.communicator && ranks[rank].cpus.size() == 1 &&
+        (options.threads != 1 || !binding.ranks[rank].gpus.empty())) {
+      add_once(binding.warnings,
+               "a rank is pinned to one core, which slows it; use `mpirun --bind-to none`, or more of Slurm's "
+               "--cpus-per-task");
+    }
+  }
+}
+
+}  // namespace
+
+std::optional<int> free_gpus_wanted(const std::string& choice) {
+  if (choice == "free") return 0;
+  if (!choice.starts_with("free")) return std::nullopt;
+  const auto count = choice.starts_with("free:") ? whole_number(choice.substr(5)) : std::nullopt;
+  if (count.value_or(0) == 0)
+    throw InputError(fmt::format("--gpus takes free or free:N with N above 0, not '{}'", choice));
+  return count;
+}
+
+std::vector<GpuInfo> select_gpus(const RankView& rank, const std::string& list) {
+  std::vector<GpuInfo> selected;
+  for (const std::string& name : split(list, ",")) {
+    const std::optional<int> index = whole_number(name);
+    if (!index && !name.starts_with("GPU-") && !name.starts_with("MIG-")) {
+      throw InputError(fmt::format("--gpus takes indices or UUIDs with commas, free or free:N, not '{}'", list));
+    }
+    const auto matches = [&](const GpuInfo& gpu) { return index ? gpu.ordinal == *index : gpu.uuid.starts_with(name); };
+    const auto found = std::count_if(rank.gpus.begin(), rank.gpus.end(), matches);
+    if (found == 1) {
+      selected.push_back(*std::find_if(rank.gpus.begin(), rank.gpus.end(), matches));
+    } else if (!rank.gpus.empty()) {
+      throw InputError(fmt::format("--gpus: '{}' names {} of the {} visible on {}; `seqshoal devices` lists them", name,
+                                   found == 0 ? "none" : "several", rank.gpus.size(), rank.host));
+    }
+  }
+  return selected;
+}
+
+Binding plan_binding(const std::vector<RankView>& ranks, const RunOptions& options) {
+  Binding binding{std::vector<RankBinding>(ranks.size())};
+  std::map<Place, int> users;
+  if (options.backend != Backend::cpu) users = assign_gpus(ranks, options, binding);
+  for (std::size_t rank = 0; rank < ranks.size() && options.backend != Backend::cpu; ++rank) {
+    const RankView& view = ranks[rank];
+    for (BoundGpu& bound : binding.ranks[rank].gpus) bound.sharers = users[{view.node, bound.gpu.uuid}];
+    if (binding.ranks[rank].gpus.empty()) {
+      if (options.backend == Backend::gpu) throw std::runtime_error(why_no_gpu(view));
+      add_once(view.gpus.empty() ? binding.notes : binding.warnings, why_no_gpu(view) + "; using the CPU");
+      continue;
+    }
+    for (const GpuInfo& gpu : view.gpus) {
+      if (!gpu.problem.empty()) {
+        add_once(binding.warnings, fmt::format("on {}, {}", view.host, describe_problem(gpu)));
+      } else if (users[{view.node, gpu.uuid}] == 0) {
+        add_once(binding.warnings,
+                 fmt::format("{} has idle GPUs; start one rank per GPU, or use no launcher", view.host));
+      }
+    }
+  }
+  share_cpus(ranks, options, binding);
+  return binding;
+}
+
+bool has_code_for(const std::string& architectures, int capability) {
+  const std::vector<std::string> names = split(architectures, " ");
+  return std::any_of(names.begin(), names.end(), [&](const std::string& name) {
+    const std::optional<int> built = whole_number(name.substr(0, name.find_first_not_of("0123456789")));
+    if (!built) return true;  // "native" or "all": the driver will tell
+    return *built <= capability && (!name.ends_with("-real") || *built / 10 == capability / 10);
+  });
+}
+
+}  // namespace seqshoal

@@ -1,0 +1,38 @@
+#include "src/plan/device_budget.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace seqshoal {
+
+std::uint64_t memory_budget(std::uint64_t free_bytes, int sharers, std::uint64_t cap_bytes) {
+  // Kernels load their code later, and a display's needs change.
+  const std::uint64_t margin = std::min(free_bytes / 2, (std::uint64_t{128} << 20) * sharers + free_bytes / 20);
+  const std::uint64_t share = (free_bytes - margin) / sharers;
+  return cap_bytes == 0 ? share : std::min(share, cap_bytes);
+}
+
+MemoryPlan plan_memory(std::uint64_t budget_bytes) {
+  if (budget_bytes < least_gpu_memory) {
+    throw std::runtime_error("under 16 MiB of the GPU's memory is free for this rank; free some, or start fewer ranks");
+  }
+  constexpr std::uint64_t most_scratch = std::uint64_t{2} << 30;
+  const std::uint64_t scratch = std::min(most_scratch, budget_bytes / 4 * 3 / gpu_slots) / 4096 * 4096;
+  return {scratch, budget_bytes - gpu_slots * scratch};
+}
+
+TimeSlice::TimeSlice(double limit_milliseconds, int launches, double first_work)
+    : limit_milliseconds_(limit_milliseconds),
+      target_milliseconds_(limit_milliseconds / (launches + 2)),
+      rate_(first_work) {}
+
+void TimeSlice::observe(double work, double milliseconds) {
+  if (milliseconds > 0.8 * limit_milliseconds_ && work > this->work() / 2) {
+    rate_ /= 2;
+  } else if (milliseconds < target_milliseconds_) {
+    // Only a launch that had the GPU to itself shows its speed, so the best one counts.
+    rate_ = std::clamp(work / std::max(milliseconds, 0.01), rate_, 4 * rate_);
+  }
+}
+
+}  // namespace seqshoal

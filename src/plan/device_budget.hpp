@@ -1,0 +1,36 @@
+// How much memory a worker takes of a GPU, and how much work one launch may do.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace seqshoal {
+
+/// Tiles in flight on one GPU: while one is read or finished, the others keep it busy.
+constexpr int gpu_slots = 3;
+
+struct MemoryPlan {
+  std::uint64_t scratch_bytes = 0;  // per slot
+  std::uint64_t cache_bytes = 0;    // at most; taken as groups arrive
+};
+
+/// `cap_bytes` is 0 for none.
+std::uint64_t memory_budget(std::uint64_t free_bytes, int sharers, std::uint64_t cap_bytes);
+/// Throws if the budget is too small to compute at all.
+MemoryPlan plan_memory(std::uint64_t budget_bytes);
+constexpr std::uint64_t least_gpu_memory = 16 << 20;
+
+/// Learns a GPU's speed from launches that may have shared it with others.
+class TimeSlice {
+ public:
+  /// `launches` may run at once. `first_work` is sure to take well under a millisecond.
+  TimeSlice(double limit_milliseconds, int launches, double first_work);
+
+  double work() const { return rate_ * target_milliseconds_; }
+  void observe(double work, double milliseconds);
+
+ private:
+  double limit_milliseconds_, target_milliseconds_, rate_;
+};
+
+}  // namespace seqshoal

@@ -1,0 +1,54 @@
+#include "src/plan/grid.hpp"
+
+#include <algorithm>
+
+namespace seqshoal {
+
+std::uint64_t residues_in(const LengthHistogram& lengths, Range places) {
+  return lengths.offset_of(places.end()) - lengths.offset_of(places.first);
+}
+
+std::vector<Range> cut_groups(const LengthHistogram& lengths, std::size_t workers) {
+  const std::uint64_t residues = std::clamp<std::uint64_t>(lengths.residues() / workers + 1, 1, max_group_residues);
+  std::vector<Range> groups;
+  for (std::uint32_t end = lengths.sequences(); end > 0; end = groups.back().first) {
+    const std::uint64_t end_offset = lengths.offset_of(end);
+    const std::uint32_t first = end_offset <= residues ? 0 : lengths.place_of(end_offset - residues - 1) + 1;
+    const std::uint32_t count = std::clamp(end - first, 1U, max_group_sequences);
+    groups.push_back({end - count, count});
+  }
+  return groups;
+}
+
+std::vector<std::uint32_t> cut_blocks(const std::vector<std::uint32_t>& query_lengths, std::uint64_t records_per_query,
+                                      std::uint32_t longest_subject) {
+  // The smallest tile, a block against one subject, must stay short; and rank 0 holds the records of several blocks.
+  constexpr std::uint64_t max_cells_per_subject = 100'000'000'000, max_records = 1 << 20;
+  const std::uint64_t max_residues =
+      std::min<std::uint64_t>(1 << 16, max_cells_per_subject / std::max(longest_subject, 1U));
+  const std::uint64_t max_queries =
+      std::min<std::uint64_t>(2048, max_records / std::max<std::uint64_t>(records_per_query, 1));
+  std::vector<std::uint32_t> blocks{0};
+  std::uint64_t residues = 0;
+  for (const std::uint32_t length : query_lengths) {
+    if (blocks.back() > 0 && (residues + length > max_residues || blocks.back() >= max_queries)) {
+      blocks.push_back(0);
+      residues = 0;
+    }
+    ++blocks.back();
+    residues += length;
+  }
+  return blocks;
+}
+
+void subtract(std::vector<Range>& ranges, Range done) {
+  std::vector<Range> rest;
+  for (const Range range : ranges) {
+    if (range.first < done.first) rest.push_back({range.first, std::min(range.end(), done.first) - range.first});
+    const std::uint32_t after = std::max(range.first, done.end());
+    if (after < range.end()) rest.push_back({after, range.end() - after});
+  }
+  ranges = std::move(rest);
+}
+
+}  // namespace seqshoal

@@ -1,0 +1,63 @@
+// Decides which worker gets which tile. A worker keeps its groups from block to block, so that they stay on its GPU,
+// and takes from the one furthest behind when it has none left.
+#pragma once
+
+#include <deque>
+#include <optional>
+
+#include "src/plan/grid.hpp"
+
+namespace seqshoal {
+
+struct Lease {
+  std::uint32_t block = 0, group = 0;
+  Range places{};
+  double cells = 0;
+};
+
+class Scheduler {
+ public:
+  Scheduler(const LengthHistogram& lengths, std::vector<Range> groups, std::size_t workers);
+
+  /// How many blocks should be open, so that a worker who is ahead need not take another's groups.
+  std::size_t window() const;
+  /// Blocks are served in the order of opening. `places` are those still to do, in rising order.
+  void open(std::uint32_t block, double cells_per_residue, const std::vector<Range>& places);
+  /// About `cells`, and at least one sequence. Nothing once all open blocks are dealt.
+  std::optional<Lease> next(std::size_t worker, double cells);
+
+ private:
+  struct Block {
+    std::uint32_t number;
+    double cells_per_residue;
+    std::vector<std::vector<Range>> places;         // by group
+    std::vector<std::deque<std::uint32_t>> queues;  // of groups with places left, by owner; the last is nobody's
+    std::size_t groups_left = 0;
+  };
+
+  bool has_own(Block& block, std::size_t worker);
+  std::size_t steal(Block& block, std::size_t worker);
+  Lease cut(Block& block, std::size_t queue, double cells);
+
+  const LengthHistogram& lengths_;
+  std::vector<Range> groups_;
+  std::size_t nobody_;
+  std::vector<std::size_t> owners_;
+  std::deque<Block> blocks_;
+};
+
+/// How much work to give a worker at a time, so that each piece takes about half a second: little is lost by a
+/// kill, and a slow worker holds nobody up.
+class Portion {
+ public:
+  explicit Portion(double first) : size_(first) {}
+
+  /// Smaller towards the end of the job, where `fair_share` of what is left is less.
+  double size(double fair_share) const;
+  void observe(double work, double seconds);
+
+ private:
+  double size_;
+};
+
+}  // namespace seqshoal

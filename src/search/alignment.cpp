@@ -1,0 +1,61 @@
+#include "src/search/alignment.hpp"
+
+#include <utility>
+
+namespace seqshoal {
+namespace {
+
+template <class Iterator>
+std::string cigar_of(Iterator run, Iterator end) {
+  std::string cigar;
+  for (; run != end; ++run)
+    cigar.append(std::to_string(count_of(*run))).push_back("MID"[static_cast<int>(step_of(*run))]);
+  return cigar;
+}
+
+Alignment measure(const Scoring& scoring, const Path& path, std::string_view query, std::string_view subject) {
+  Alignment alignment{path.query_begin + 1, path.query_begin, path.subject_begin + 1, path.subject_begin};
+  for (const std::uint32_t run : path.runs) {
+    const std::uint32_t count = count_of(run);
+    const std::string_view query_part = query.substr(alignment.query_end, count),
+                           subject_part = subject.substr(alignment.subject_end, count);
+    alignment.length += count;
+    if (step_of(run) != Step::subject_only) alignment.query_end += count;
+    if (step_of(run) != Step::query_only) alignment.subject_end += count;
+    if (step_of(run) != Step::pair) {
+      alignment.gaps += count;
+      ++alignment.gap_opens;
+      continue;
+    }
+    std::uint32_t identities = 0, positives = 0;
+    for (std::size_t k = 0; k < std::min(query_part.size(), subject_part.size()); ++k) {
+      identities += scoring.shown(query_part[k]) == scoring.shown(subject_part[k]) ? 1 : 0;
+      positives += scoring.matrix().at(scoring.code(query_part[k]), scoring.code(subject_part[k])) > 0 ? 1 : 0;
+    }
+    alignment.identities += identities;
+    alignment.positives += positives;
+  }
+  return alignment;
+}
+
+}  // namespace
+
+Alignment describe_path(const Scoring& scoring, const Path& path, std::string_view query, std::string_view subject) {
+  Alignment alignment = measure(scoring, path, query, subject);
+  alignment.cigar = cigar_of(path.runs.begin(), path.runs.end());
+  return alignment;
+}
+
+Alignment describe_minus_path(const Scoring& scoring, const Path& path, std::string_view reversed_query,
+                              std::string_view subject) {
+  Alignment alignment = measure(scoring, path, reversed_query, subject);
+  const auto mirrored = [&](std::uint32_t position) {
+    return static_cast<std::uint32_t>(reversed_query.size()) + 1 - position;
+  };
+  alignment.query_start = mirrored(std::exchange(alignment.query_end, mirrored(alignment.query_start)));
+  std::swap(alignment.subject_start, alignment.subject_end);
+  alignment.cigar = cigar_of(path.runs.rbegin(), path.runs.rend());
+  return alignment;
+}
+
+}  // namespace seqshoal

@@ -1,0 +1,159 @@
+#include "src/search/resolve.hpp"
+
+#include <fmt/format.h>
+
+#include <boost/algorithm/string/case_conv.hpp>
+#include <filesystem>
+
+#include "src/base/files.hpp"
+#include "src/io/store.hpp"
+
+namespace seqshoal {
+namespace {
+
+constexpr int max_gap_open = 1000, max_gap_extend = 100, max_score = 100'000'000;
+constexpr std::uint32_t max_hits = 1'000'000'000;
+
+struct Side {
+  std::string name;
+  Composition composition;
+};
+using Sides = std::array<Side, 2>;
+
+void expect_range(const char* option, std::optional<std::int64_t> value, std::int64_t low, std::int64_t high) {
+  if (value && (*value < low || *value > high))
+    throw InputError(fmt::format("{} takes {} to {}, not {}", option, low, high, *value));
+}
+
+const char* kind(Content content) { return content == Content::dna ? "DNA" : "protein"; }
+
+bool has_dna_options(const SearchOptions& options) {
+  return options.reward || options.penalty || options.strands != Strands::both;
+}
+
+Alphabet guess_alphabet(const SearchOptions& options, const Sides& sides) {
+  const Content query = sides[0].composition.content, database = sides[1].composition.content;
+  if (query != database && query != Content::unclear && database != Content::unclear) {
+    throw InputError(
+        fmt::format("{} looks like {} and {} like {}; both must be of one kind, as nothing is translated. "
+                    "To search anyway, give --alphabet and --no-alphabet-check",
+                    sides[0].name, kind(query), sides[1].name, kind(database)));
+  }
+  if (const Content known = query == Content::unclear ? database : query; known != Content::unclear) {
+    return known == Content::dna ? Alphabet::dna : Alphabet::protein;
+  }
+  std::bitset<256> others = sides[0].composition.letters | sides[1].composition.letters;
+  for (const unsigned char base : std::string_view("ACGTUNacgtun")) others.reset(base);
+  return has_dna_options(options) || (options.matrix.empty() && others.none()) ? Alphabet::dna : Alphabet::protein;
+}
+
+void check_content(Alphabet alphabet, const Sides& sides) {
+  const Content wrong = alphabet == Alphabet::dna ? Content::protein : Content::dna;
+  for (const Side& side : sides) {
+    if (side.composition.content != wrong) continue;
+    throw InputError(fmt::format("{} looks like {}, but --alphabet is {}; if that is meant, add --no-alphabet-check",
+                                 side.name, kind(wrong), name_of(alphabet)));
+  }
+}
+
+/// Leaves `options.matrix` as what identifies the matrix, which for a file is not its path.
+Matrix choose_matrix(SearchOptions& options) {
+  if (options.alphabet != Alphabet::dna && has_dna_options(options)) {
+    throw InputError(
+        fmt::format("--reward, --penalty and --strand are for DNA, and the alphabet is {}", name_of(options.alphabet)));
+  }
+  if (options.matrix.empty() && options.alphabet == Alphabet::dna) {
+    options.reward = options.reward.value_or(2);
+    options.penalty = options.penalty.value_or(-3);
+    return dna_matrix(*options.reward, *options.penalty);
+  }
+  const std::string name = options.matrix.empty() ? "BLOSUM62" : boost::to_upper_copy(options.matrix);
+  if (const std::optional<Matrix> matrix = builtin_matrix(name)) {
+    if (options.alphabet == Alphabet::dna)
+      throw InputError(name + " is for proteins, and the sequences are DNA; use --reward and --penalty");
+    options.matrix = name;
+    return *matrix;
+  }
+  Matrix matrix = parse_matrix(read_file(options.matrix, 1 << 20), options.matrix);
+  options.matrix = "a file";
+  return matrix;
+}
+
+void check_letters(const Scoring& scoring, const Sides& sides) {
+  for (const Side& side : sides) {
+    for (int byte = 0; byte < 256; ++byte) {
+      if (!side.composition.letters[byte] || scoring.known(static_cast<char>(byte))) continue;
+      const std::string letter =
+          std::isgraph(byte) != 0 ? fmt::format("letter '{:c}'", byte) : fmt::format("byte {}", byte);
+      throw InputError(fmt::format("{} holds the {}, which the matrix lacks", side.name, letter));
+    }
+  }
+}
+
+void check_score_range(const Scoring& scoring, const SearchInput& input) {
+  const GapRules& gaps = scoring.gaps();
+  const std::int64_t longest = input.database.longest();
+  for (const Sequence& query : input.queries) {
+    const std::int64_t length = std::ssize(query.residues);
+    const std::int64_t highest = std::min(length, longest) * scoring.matrix().highest();
+    const std::int64_t deepest =
+        gaps.extend * ((gaps.query_ends_free() ? 0 : length) + (gaps.subject_ends_free() ? 0 : longest));
+    if (std::max(highest, deepest) <= max_score) continue;
+    throw InputError(fmt::format(
+        "{}: with its {} residues, {} could score beyond the limit of {} either way; cut it or the longest subjects",
+        input.query_name, length, id_of(query.header), max_score));
+  }
+}
+
+}  // namespace
+
+void check_options(const SearchOptions& options) {
+  expect_range("--gapopen", options.gap_open, 0, max_gap_open);
+  expect_range("--gapextend", options.gap_extend, 1, max_gap_extend);
+  expect_range("--reward", options.reward, 1, Matrix::max_score);
+  expect_range("--penalty", options.penalty, -Matrix::max_score, -1);
+  expect_range("--min-score", options.min_score, -max_score, max_score);
+  expect_range("--max-target-seqs", options.max_hits, 0, max_hits);
+  if (!(options.max_evalue >= 0)) throw InputError("--evalue takes a number from 0 up, or inf");
+  if (options.alphabet == Alphabet::custom && options.matrix.empty())
+    throw InputError("--alphabet custom takes its letters from a --matrix file");
+  if (options.alphabet == Alphabet::custom && options.mask != Mask::none)
+    throw InputError("--mask is for proteins and DNA");
+  if (options.matrix.empty()) return;
+  if (options.reward || options.penalty) throw InputError("give --matrix, or --reward and --penalty, but not both");
+  if (std::error_code absent;
+      !builtin_matrix(boost::to_upper_copy(options.matrix)) && !std::filesystem::exists(options.matrix, absent)) {
+    throw InputError(
+        fmt::format("--matrix: '{}' is no file, and none of BLOSUM45, BLOSUM50, BLOSUM62, BLOSUM80, BLOSUM90, PAM30, "
+                    "PAM70 and PAM250",
+                    options.matrix));
+  }
+}
+
+Parameters resolve(SearchOptions options, const SearchInput& input) {
+  check_options(options);
+  if (input.queries.empty()) throw InputError(input.query_name + " holds no sequences");
+  Sides sides{Side{input.query_name, composition_of(input.queries)},
+              Side{input.database_name, input.database.store()->composition()}};
+  if (options.alphabet == Alphabet::automatic) options.alphabet = guess_alphabet(options, sides);
+  if (options.check_alphabet && options.alphabet != Alphabet::custom) check_content(options.alphabet, sides);
+
+  const Matrix matrix = choose_matrix(options);
+  const GapRules defaults = options.alphabet == Alphabet::dna ? GapRules{5, 2} : default_gaps(options.matrix);
+  const GapRules gaps{options.gap_open.value_or(defaults.open), options.gap_extend.value_or(defaults.extend),
+                      options.mode};
+  options.gap_open = gaps.open;
+  options.gap_extend = gaps.extend;
+
+  const Scoring scoring(matrix, options.alphabet, gaps);
+  if (options.mask != Mask::none && !scoring.known(options.alphabet == Alphabet::dna ? 'N' : 'X')) {
+    throw InputError("--mask needs a matrix with the letter X, or N for DNA");
+  }
+  check_letters(scoring, sides);
+  check_score_range(scoring, input);
+  return to_parameters(
+      options, matrix,
+      {static_cast<double>(input.database.total_residues()), static_cast<double>(input.database.size())});
+}
+
+}  // namespace seqshoal

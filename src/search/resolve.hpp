@@ -1,0 +1,19 @@
+// Checks a search's options, and settles what they leave open from the sequences.
+#pragma once
+
+#include "kernels/search/settings.hpp"
+#include "seqshoal/database.hpp"
+
+namespace seqshoal {
+
+struct SearchInput {
+  std::vector<Sequence> queries;
+  Database database;
+  std::string query_name = "the query set", database_name = "the database";  // for messages
+};
+
+/// What can be refused before any sequence is read. Both throw InputError.
+void check_options(const SearchOptions& options);
+Parameters resolve(SearchOptions options, const SearchInput& input);
+
+}  // namespace seqshoal

@@ -1,0 +1,235 @@
+// Holds the GPU's kernels to the scalar reference: their bodies on the host, and the real ones where there is a GPU.
+#include <gtest/gtest.h>
+
+#include <map>
+
+#include "kernels/gpu/pairs.hpp"
+#include "kernels/gpu/scan.hpp"
+#include "kernels/reference/scalar.hpp"
+#include "src/device/device.hpp"
+#include "tests/gpu/host_gpu.hpp"
+#include "tests/support/fixtures.hpp"
+
+namespace seqshoal::testing {
+namespace {
+
+using Strings = std::vector<std::string>;
+using Scores = std::map<std::pair<std::uint32_t, std::uint32_t>, int>;  // by query and subject
+
+struct Limits {
+  std::size_t scratch_bytes = 256 << 20;
+  double launch_milliseconds = 0;
+};
+
+class Backend : public ::testing::TestWithParam<std::string> {
+ protected:
+  void SetUp() override {
+    if (!real()) return;
+    find_gpus(rank_);
+    if (rank_.gpus.empty()) GTEST_SKIP() << rank_.problem;
+  }
+  static bool real() { return GetParam() == "Gpu"; }
+
+  /// Calls `body` with the subjects on the device.
+  void on_device(const Scoring& scoring, const Strings& queries, const Strings& subjects,
+                 const std::function<void(const gpu::DeviceContext&, ScanTask&)>& body, Limits limits = {}) {
+    const PackedSequences packed(subjects);
+    ScanTask task = whole_task(scoring, queries, packed.view());
+    if (!real()) {
+      HostGpu host(packed.view(), limits.scratch_bytes, limits.launch_milliseconds);
+      return body({host, host_launcher(), scoring, task.probes, task.residues}, task);
+    }
+    const auto device = Device::open(rank_.gpus[0]);
+    device->configure({std::max<std::size_t>(4 * limits.scratch_bytes, 16 << 20), 1, 0, limits.launch_milliseconds});
+    const auto slot = device->slot(0, pool_);
+    slot->load({packed.view(), {}, {}}, std::nullopt);
+    slot->rewind_scratch(std::min(slot->scratch_left(), limits.scratch_bytes));
+    body({*slot, gpu::cuda_launcher(), scoring, task.probes, task.residues}, task);
+  }
+
+  /// An overlap may be empty, so the scan need not tell scores below 0 from 0.
+  static int as_reported(const Scoring& scoring, int score) {
+    return scoring.gaps().mode == Mode::overlap ? std::max(score, 0) : score;
+  }
+
+  static Scores by_pair(const ScanTask& task, const std::vector<PairScore>& pairs) {
+    Scores scores;
+    for (const PairScore& pair : pairs)
+      scores[{pair.probe, task.pieces[pair.piece].sequence}] = as_reported(task.scoring, pair.score);
+    return scores;
+  }
+
+  static Scores reference_scores(const Scoring& scoring, const Strings& queries, const Strings& subjects) {
+    Scores scores;
+    for (std::uint32_t q = 0; q < queries.size(); ++q) {
+      for (std::uint32_t s = 0; s < subjects.size(); ++s) {
+        scores[{q, s}] = as_reported(scoring, reference::score(scoring, queries[q], subjects[s]));
+      }
+    }
+    return scores;
+  }
+
+  /// Each cut-off is the pair's own score, so that a bound which is too low by 1 loses it.
+  void expect_exact(const Scoring& scoring, const Strings& queries, const Strings& subjects, Limits limits = {}) {
+    const Scores expected = reference_scores(scoring, queries, subjects);
+    on_device(
+        scoring, queries, subjects,
+        [&](const gpu::DeviceContext& context, ScanTask& task) {
+          for (const auto& [pair, score] : expected)
+            task.cutoffs[pair.first * subjects.size() + pair.second] = score == 0 ? minus_infinity : score;
+          for (const Filter filter : {Filter::exact, Filter::fine_bound, Filter::coarse_bound}) {
+            task.filter = filter;
+            EXPECT_EQ(by_pair(task, gpu::scan(context, task).pairs), expected);
+            if (!scoring.gaps().local()) break;
+          }
+        },
+        limits);
+  }
+
+  void expect_paths(const Scoring& scoring, const Strings& queries, const Strings& subjects, Limits limits = {}) {
+    on_device(
+        scoring, queries, subjects,
+        [&](const gpu::DeviceContext& context, ScanTask& task) {
+          std::vector<PairRequest> requests;
+          for (const Piece& piece : task.pieces) {
+            for (std::uint32_t q = 0; q < queries.size(); ++q) requests.push_back({q, piece.length, piece.offset});
+          }
+          const auto paths = gpu::run_pairs(context, requests, gpu::Wanted::path);
+          for (std::size_t k = 0; k < requests.size(); ++k) {
+            const Path expected =
+                reference::align(scoring, queries[requests[k].probe], task.subject(task.pieces[k / queries.size()]));
+            if (scoring.gaps().local() && expected.score == 0) continue;
+            EXPECT_EQ(paths[k], expected) << "pair " << k << " in mode " << static_cast<int>(scoring.gaps().mode);
+          }
+        },
+        limits);
+  }
+
+  /// Chance sequences, and relatives of the queries.
+  static Strings subjects_for(Random& random, const Strings& queries, std::string_view letters, int count,
+                              int longest) {
+    Strings subjects;
+    for (int k = 0; k < count; ++k) {
+      subjects.push_back(k % 3 == 0 ? random.mutated(queries[k / 3 % queries.size()], 8, letters)
+                                    : random.sequence(random.between(1, longest), letters));
+    }
+    return subjects;
+  }
+
+ private:
+  RankView rank_;
+  ThreadPool pool_{2};
+};
+
+TEST_P(Backend, EveryShapeIsExactOrAnUpperBound) {
+  for (int index = 0; index < static_cast<int>(gpu::scan_shapes.size()); ++index) {
+    const gpu::ScanShape& shape = gpu::scan_shapes[index];
+    Random random(index);
+    for (int round = 0; round < (real() ? 40 : 4);) {
+      const Scoring scoring =
+          random.scoring(shape.recurrence == gpu::Recurrence::ends ? all_modes[1 + round % 4] : Mode::local);
+      if (!gpu::suits(shape, scoring)) continue;
+      const std::string& letters = scoring.matrix().letters;
+      const int pass = shape.columns * gpu::scan_lanes;
+      Strings queries;
+      for (const int length : {1, shape.columns + round % 3 - 1, pass + round % 3 - 1, random.between(2, pass)}) {
+        queries.push_back(random.sequence(length, letters));
+      }
+      Strings subjects = subjects_for(random, queries, letters, 9, 100);
+      for (const int length : {1, gpu::chunk_steps - 8 + round}) subjects.push_back(random.sequence(length, letters));
+      const Scores expected = reference_scores(scoring, queries, subjects);
+      on_device(scoring, queries, subjects, [&](const gpu::DeviceContext& context, ScanTask& task) {
+        if (shape.profile_bytes(scoring.matrix().size()) >= context.gpu.shared_memory_bytes()) return;
+        ++round;
+        const Scores found = by_pair(task, gpu::find_candidates(context, task, gpu::plan_lanes(task.probes, index)));
+        ASSERT_EQ(found.size(), expected.size());
+        for (const auto& [pair, score] : found) {
+          const bool right =
+              shape.bound() ? score >= expected.at(pair) : score == expected.at(pair) || score == gpu::unknown_score;
+          ASSERT_TRUE(right) << "shape " << index << " round " << round << ": " << score << " for "
+                             << expected.at(pair);
+        }
+      });
+    }
+  }
+}
+
+TEST_P(Backend, RandomScoringsInEveryMode) {
+  Random random(100);
+  for (int round = 0; round < (real() ? 200 : 20); ++round) {
+    const Scoring scoring = random.scoring(all_modes[round % 5]);
+    Strings queries;
+    for (int k = random.between(1, 4); k > 0; --k)
+      queries.push_back(random.sequence(random.between(1, 300), scoring.matrix().letters));
+    const Strings subjects = subjects_for(random, queries, scoring.matrix().letters, random.between(1, 10), 150);
+    expect_exact(scoring, queries, subjects);
+    expect_paths(scoring, queries, subjects);
+  }
+}
+
+TEST_P(Backend, TiesAndStripeEdgesGiveTheReferencePath) {
+  Random random(101);
+  for (const Mode mode : all_modes) {
+    const Scoring scoring(dna_matrix(1, -1), Alphabet::dna, {random.between(0, 1), 1, mode});
+    const Strings queries = {"A", random.sequence(255, "AC"), random.sequence(256, "AC"), std::string(257, 'A')};
+    expect_paths(scoring, queries,
+                 {"A", "C", std::string(33, 'A'), random.sequence(64, "AC"), random.sequence(97, "AC")});
+  }
+}
+
+TEST_P(Backend, ScoresBeyond16Bits) {
+  Random random(102);
+  Matrix matrix{"AB", {100, -100, -100, 50}};
+  const std::string query = random.sequence(700, "AB");
+  for (const Mode mode : {Mode::local, Mode::global, Mode::overlap}) {
+    const Scoring scoring(matrix, Alphabet::custom, {20, 3, mode});
+    expect_exact(scoring, {query, std::string(328, 'A')},
+                 {query, query.substr(0, 215), query.substr(0, 440), std::string(327, 'A'), std::string(328, 'A')});
+  }
+}
+
+TEST_P(Backend, SeventyThousandResidues) {
+  Random random(103);
+  const std::string giant = random.sequence(70000), part = random.mutated(giant.substr(69900), 10);
+  for (const Mode mode : {Mode::local, Mode::query_in_subject}) {
+    expect_exact(blosum62({11, 1, mode}), {giant}, {part});
+    if (real() || mode == Mode::local) expect_exact(blosum62({11, 1, mode}), {part}, {giant});
+  }
+  expect_paths(blosum62(), {giant}, {part});
+  if (!real()) return;
+  expect_paths(blosum62(), {part}, {giant});
+  const Scoring scoring = blosum62();
+  on_device(scoring, {giant}, {giant}, [&](const gpu::DeviceContext& context, ScanTask& task) {
+    EXPECT_EQ(gpu::scan(context, task).pairs.at(0).score, scoring.score_ceiling(task.probes[0]));
+  });
+}
+
+TEST_P(Backend, LittleMemoryAndShortLaunchesChangeNothing) {
+  Random random(104);
+  const Strings queries = {random.sequence(1100), random.sequence(90)};
+  Strings subjects = subjects_for(random, queries, amino_acids, real() ? 600 : 24, 200);
+  for (const Limits limits : {Limits{400 << 10, 0}, Limits{64 << 20, 1}}) {
+    expect_exact(blosum62(), queries, subjects, limits);
+    expect_paths(blosum62(), queries, {subjects.begin(), subjects.begin() + 7}, limits);
+  }
+}
+
+TEST_P(Backend, SelectionKeepsTheBestAndTheirTies) {
+  Random random(105);
+  const Strings queries = {random.sequence(40)};
+  Strings subjects = subjects_for(random, queries, amino_acids, 50, 60);
+  subjects.insert(subjects.end(), 3, queries[0]);
+  const Scoring scoring = blosum62();
+  Scores expected = reference_scores(scoring, queries, subjects);
+  const int best = expected.at({0, 50});
+  std::erase_if(expected, [&](const auto& entry) { return entry.second < best; });
+  on_device(scoring, queries, subjects, [&](const gpu::DeviceContext& context, ScanTask& task) {
+    task.keep = 2;
+    EXPECT_EQ(by_pair(task, gpu::scan(context, task).pairs), expected);
+  });
+}
+
+INSTANTIATE_TEST_SUITE_P(On, Backend, ::testing::Values("Host", "Gpu"), [](const auto& test) { return test.param; });
+
+}  // namespace
+}  // namespace seqshoal::testing

@@ -1,0 +1,136 @@
+#include "tests/gpu/host_gpu.hpp"
+
+#include <cstring>
+#include <utility>
+
+#include "kernels/gpu/pair_body.hpp"
+#include "kernels/gpu/scan_body.hpp"
+
+namespace seqshoal::testing {
+namespace {
+
+using namespace gpu;
+
+/// Every lane shuffles as often as the others, so a lane replays what a lower one offered at the same count.
+class HostWarp {
+ public:
+  template <class Body>
+  void each_lane(Body body) {
+    for (auto& offers : offers_) offers.clear();
+    for (lane_ = 0; lane_ < warp_lanes; ++lane_) body();
+  }
+
+  int lane() const { return lane_; }
+  std::uint32_t shuffle_up(std::uint32_t value, int distance) {
+    offers_[lane_].push_back(value);
+    return offers_[lane_ < distance ? lane_ : lane_ - distance].at(offers_[lane_].size() - 1);
+  }
+  static void wait(const int* progress, int steps) {
+    if (*progress < steps) throw std::logic_error("a warp waits for one that comes after it");
+  }
+  static void publish(int* progress, int steps) { *progress = steps; }
+  static Edge load_shared_edge(const Edge* edge) { return *edge; }
+  static void store_shared_edge(Edge* edge, const Edge& value) { *edge = value; }
+  static void atomic_max(int* target, int value) { *target = std::max(*target, value); }
+  static int atomic_add(int* target, int value) { return std::exchange(*target, *target + value); }
+  static void prefetch(const void* /*address*/) {}
+
+ private:
+  int lane_ = 0;
+  std::array<std::vector<std::uint32_t>, warp_lanes> offers_;
+};
+
+template <int... index>
+auto scan_bodies(std::integer_sequence<int, index...> /*shapes*/) {
+  return std::array{BundleScan<index>::template run<HostWarp>...};
+}
+
+class HostLauncher final : public Launcher {
+ public:
+  void fill(Stream /*stream*/, void* memory, int byte, std::size_t bytes) const override {
+    std::memset(memory, byte, bytes);
+  }
+
+  void prepare_scan(Stream /*stream*/, const ScanData& data) const override {
+    for (int pass = 0; pass < data.passes; ++pass) {
+      for (int k = 0; k < data.shape.profile_entries(data.matrix.letters); ++k) write_profile_entry(data, pass, k);
+    }
+    for (int bundle = 0; bundle < data.bundle_count; ++bundle) {
+      for (int row = 0; row < data.bundles[bundle].stored_rows(); ++row) write_bundle_row(data, bundle, row);
+    }
+  }
+
+  void scan(Stream /*stream*/, int shape_index, const ScanData& data, int tickets) const override {
+    const auto body = scan_bodies(std::make_integer_sequence<int, scan_shapes.size()>())[shape_index];
+    HostWarp warp;
+    for (; tickets > 0; --tickets, ++*data.next_ticket) {
+      const int pass = *data.next_ticket / data.tickets_per_pass, ticket = *data.next_ticket % data.tickets_per_pass;
+      const Words<4>* profile = data.profiles + std::ptrdiff_t{pass} * data.shape.profile_entries(data.matrix.letters);
+      for (int bundle = data.ticket_bundles[ticket]; bundle < data.ticket_bundles[ticket + 1]; ++bundle) {
+        warp.each_lane([&] { body(data, profile, pass, bundle, warp); });
+      }
+    }
+  }
+
+  void find_kth_best(Stream /*stream*/, const Selection& selection, std::uint32_t keep) const override {
+    for (std::uint32_t probe = 0; probe < selection.probe_count; ++probe) {
+      selection.kth_best[probe] = gpu::find_kth_best(keep, [&](int score) {
+        std::uint32_t count = 0;
+        for (std::uint32_t piece = 0; piece < selection.piece_count; ++piece) {
+          const PairScore pair = selection.entry(probe * selection.piece_count + piece);
+          count += pair.score >= score && selection.trusted(pair) ? 1 : 0;
+        }
+        return count;
+      });
+    }
+  }
+
+  std::vector<PairScore> select(Gpu& /*gpu*/, const Selection& selection) const override {
+    std::vector<PairScore> selected;
+    for (std::uint32_t index = 0; index < selection.probe_count * selection.piece_count; ++index) {
+      if (selection(selection.entry(index))) selected.push_back(selection.entry(index));
+    }
+    return selected;
+  }
+
+  void fill_pairs(Stream /*stream*/, const PairData& data, int* next_item, int /*items*/, int end_item) const override {
+    const bool trace = data.directions != nullptr;
+    const auto body = data.gaps.local()
+                          ? (trace ? StripeFill<true, true>::run<HostWarp> : StripeFill<true, false>::run<HostWarp>)
+                          : (trace ? StripeFill<false, true>::run<HostWarp> : StripeFill<false, false>::run<HostWarp>);
+    std::vector<Words<2>> profile(std::size_t{warp_lanes} * data.matrix.letters);
+    HostWarp warp;
+    for (int& item = *next_item; item < end_item; ++item) {
+      data.ends[item] = fill_item(data, item, [&](const PairTask& task, int stripe) {
+        End end;
+        warp.each_lane([&] { end = body(data, task, {item, stripe, data.matrix, profile.data()}, warp); });
+        return end;
+      });
+    }
+  }
+
+  void conclude_pairs(Stream /*stream*/, const PairData& data) const override {
+    HostWarp warp;
+    for (int index = 0; index < data.task_count; ++index) conclude_pair(data, index, warp);
+  }
+};
+
+}  // namespace
+
+const Launcher& host_launcher() {
+  static const HostLauncher launcher;
+  return launcher;
+}
+
+void* HostGpu::allocate_bytes(std::size_t bytes) {
+  bytes = std::max<std::size_t>(bytes, 1);
+  if (bytes > left_) throw OutOfScratch("no scratch left");
+  left_ -= bytes;
+  return allocations_.emplace_back(bytes, '\x5a').data();
+}
+
+void HostGpu::rewind_scratch(std::size_t left) {
+  for (; left_ < left; allocations_.pop_back()) left_ += allocations_.back().size();
+}
+
+}  // namespace seqshoal::testing
