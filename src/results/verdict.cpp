@@ -132,7 +132,7 @@ Verdict judge(const RunReport& report) {
   const double worst = std::max({shares.startup, shares.finishing, shares.loading, waiting});
   if (worst < notable_share) {
     return {
-        Bottleneck::computing, "Only the speed of the devices held the run back.",
+        Bottleneck::computing, "The speed of the devices set the pace.",
         "Workers computed for " + percent(shares.computing) + " of the time. More or faster devices would shorten it."};
   }
   if (worst == shares.startup) {

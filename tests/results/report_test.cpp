@@ -68,7 +68,7 @@ TEST(Describe, TellsWhatAFileHolds) {
   const std::string text = describe_results(folder.path("hits.h5"));
   for (const char* words : {"1 for 1 of 2 queries, on 1 subject, with alignments", "model:  first line...\n",
                             "db.h5 (1 sequence, 85 residues, fingerprint ffffffffffffffff)", "2.00 TCUPS",
-                            "50.0% was done by earlier runs", "Only the speed of the devices"}) {
+                            "50.0% was done by earlier runs", "The speed of the devices"}) {
     EXPECT_THAT(text, HasSubstr(words));
   }
 }
