@@ -1,6 +1,7 @@
 #include "src/io/pack_database.hpp"
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <xxhash.h>
 
 #include "seqshoal/error.hpp"
@@ -109,6 +110,14 @@ void write_sections(const LengthSorter& sorter, File& file, const PerSection<Pla
   residues.get();
 }
 
+void check_content(const PackRequest& request, Content content) {
+  const bool is_dna = content == Content::dna;
+  if (content == Content::unclear || request.alphabet != (is_dna ? Alphabet::protein : Alphabet::dna)) return;
+  throw InputError(fmt::format("{} looks like {}, not like {}; leave --alphabet out to pack it all the same",
+                               fmt::join(request.inputs, " + "), is_dna ? "DNA" : "protein",
+                               is_dna ? "protein" : "DNA"));
+}
+
 }  // namespace
 
 PackSummary pack_database(const PackRequest& request) {
@@ -127,6 +136,7 @@ PackSummary pack_database(const PackRequest& request) {
   for (const std::string& input : request.inputs)
     sorter.add(input, {.letters = request.letters, .notify = request.notify});
   const Catalogue catalogue = sorter.finish();
+  check_content(request, catalogue.composition.content);
   const std::string_view letters = sorter.letters_matter() ? letters_name(request.letters) : any_letters;
   write_sections(sorter, output.file(), lay_out(output.file().path(), catalogue, letters), request.notify);
   output.sync();

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "seqshoal/search.hpp"
 #include "seqshoal/sequences.hpp"
 
 namespace seqshoal {
@@ -15,6 +16,7 @@ struct PackRequest {
   Letters letters = Letters::biological;
   std::uint64_t memory_bytes = 0;  // of the whole process; 0 is 1 GiB
   Notify notify{};
+  Alphabet alphabet = Alphabet::automatic;  // protein or dna refuses input that looks like the other
 };
 
 struct PackSummary {

@@ -107,6 +107,19 @@ TEST_F(Packing, RefusesTheOtherLettersOnlyWhereTheyMatter) {
   }
 }
 
+TEST_F(Packing, RefusesContentOfTheOtherAlphabet) {
+  const auto pack_as = [&](Alphabet alphabet, const std::string& residues) {
+    const std::string input = folder.write("in.fa", ">a\n" + residues);
+    return refusal([&] { pack_database({.inputs = {input}, .output = output, .alphabet = alphabet}); });
+  };
+  const std::string dna = Random(9).sequence(100, "ACGT");
+  EXPECT_THAT(pack_as(Alphabet::protein, dna), HasSubstr("in.fa looks like DNA"));
+  EXPECT_THAT(pack_as(Alphabet::dna, "PEPTIDE"), HasSubstr("in.fa looks like protein"));
+  EXPECT_EQ(files(), 1);
+  EXPECT_EQ(pack_as(Alphabet::dna, dna), "(accepted)");
+  EXPECT_EQ(pack_as(Alphabet::protein, "GATTACA"), "(accepted)");
+}
+
 TEST_F(Packing, ChecksBlocksWhenTheyAreFirstUsed) {
   const auto sequences = random_sequences(6, 100, 80'000);
   pack(fasta_of(sequences));
