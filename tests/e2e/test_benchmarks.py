@@ -1,0 +1,72 @@
+"""benchmarks/run on tiny data, with the CPU back end and a stand-in for CUDASW++4.0."""
+
+import json
+import shutil
+import sys
+from xml.etree import ElementTree
+
+import pytest
+from conftest import PROGRAM, ROOT, run, write_search_inputs
+
+ALIGN = """
+import os, sys
+from Bio import Align, SeqIO
+option = lambda name: sys.argv[sys.argv.index(name) + 1]
+aligner = Align.PairwiseAligner(mode="local", open_gap_score=-11, extend_gap_score=-1)
+aligner.substitution_matrix = Align.substitution_matrices.load("BLOSUM62")
+with open(option("--of"), "w") as out:
+    print("the names of the columns", file=out)
+    for q, query in enumerate(SeqIO.parse(option("--query"), "fasta")):
+        for s, subject in enumerate(SeqIO.parse(option("--db"), "fasta")):
+            score = 0 if "X" in subject.seq else int(aligner.score(query.seq, subject.seq))
+            score += subject.id == os.environ.get("WRONG")
+            print(q, len(query), query.description, s, score, len(subject), subject.description, s, sep="\\t", file=out)
+"""
+
+
+@pytest.fixture
+def benchmark(tmp_path):
+    queries, database = write_search_inputs(tmp_path, queries=3, subjects=40, lengths=(30, 90))
+    with database.open("a") as file:  # the peer scores other letters in its own way
+        file.write(f">odd one\n{queries.read_text().split()[1]}X\n")
+    for name in ("query1", "queries20", "queries500"):
+        shutil.copy(queries, tmp_path / f"{name}.fasta")
+    for name in ("sprot", "uniprot20k"):
+        shutil.copy(database, tmp_path / f"{name}.fasta")
+    for name, text in {"align": ALIGN, "makedb": "import shutil, sys; shutil.copy(*sys.argv[1:])"}.items():
+        (tmp_path / name).write_text(f"#!{sys.executable}\n{text}")
+        (tmp_path / name).chmod(0o755)
+    command = [sys.executable, ROOT / "benchmarks" / "run", "--program", PROGRAM, "--data", ".", "--backend", "cpu"]
+    return lambda *arguments, **options: run([*command, *arguments], cwd=tmp_path, **options)
+
+
+def measured(folder):
+    rows = json.loads((folder / "results.json").read_text())["measurements"]
+    return {(row["workload"], row["program"]): row for row in rows}
+
+
+def test_measures_checks_and_draws(benchmark, tmp_path):
+    benchmark("--workloads", "classic,many", "--peer", ".", "--peer-workloads", "many")
+    rows = measured(tmp_path)
+    ours = rows["many", "seqshoal"]
+    assert ours["seconds"] == sorted(ours["all_seconds"])[1]
+    assert rows["many", "seqshoal --no-bound"]["identical_hits"] == ours["hits"]
+    assert 4 <= rows["many", "CUDASW++4.0"]["equal_scores"] < ours["hits"]
+    assert ("classic", "CUDASW++4.0") not in rows
+
+    pytest.importorskip("matplotlib")
+    benchmark("--draw", "results.json")
+    assert f"| many | {ours['seconds']:.2f} s |" in (tmp_path / "results.md").read_text()
+    assert "classic" in ElementTree.parse(tmp_path / "results.svg").getroot().itertext()
+
+
+def test_a_wrong_score_fails_and_keeps_the_times(benchmark, tmp_path):
+    done = benchmark("--workloads", "many", "--peer", ".", env={"WRONG": "s10"}, status=1)
+    assert "scores differ" in done.stderr and "s10" in done.stderr
+    assert "equal_scores" not in measured(tmp_path)["many", "CUDASW++4.0"]
+
+
+@pytest.mark.skipif(not (shutil.which("ssearch36") and shutil.which("parasail_aligner")), reason="no CPU peers")
+def test_cpu_peers_agree(benchmark, tmp_path):
+    benchmark("--cpu", "--repeats", "1")
+    assert measured(tmp_path)["cpu", "parasail"]["equal_scores"] >= 4
