@@ -30,20 +30,9 @@ std::size_t edit_distance(const std::string& a, const std::string& b) {
   return row.back();
 }
 
-/// BLAST writes long options with one dash, and with underscores.
-std::pair<std::string, std::string> long_option(const std::string& word, const po::options_description& known) {
-  const std::size_t dashes = word.starts_with("--") ? 2 : 1, equals = word.find('=');
-  std::string name = word.size() > 2 && word[0] == '-' ? word.substr(dashes, equals - dashes) : "";
-  if (name.size() < 2 || std::isalpha(static_cast<unsigned char>(name[0])) == 0) return {};
-  if (dashes == 1 && name.find_first_not_of("abcdefghijklmnopqrstuvwxyz_-") != std::string::npos) return {};
-  if (known.find_nothrow(name, false) == nullptr) name = our_name_for(name);
-  if (known.find_nothrow(name, false) != nullptr)
-    return {name, equals == std::string::npos ? "" : word.substr(equals + 1)};
-  Words names;
-  for (const auto& option : known.options()) names.push_back(option->long_name());
-  const std::string advice = known.find_nothrow("outfmt", false) != nullptr ? advice_for_blast_option(name) : "";
-  throw InputError(fmt::format("there is no option {}; {}", word.substr(0, equals),
-                               advice.empty() ? "the nearest is --" + nearest(name, names) : advice));
+std::string name_in(const std::string& word) {
+  const std::size_t dashes = word.starts_with("--") ? 2 : 1;
+  return word.substr(dashes, word.find('=') - dashes);
 }
 
 template <class T>
@@ -51,8 +40,8 @@ std::optional<T> parse_number(const Arguments& arguments, const std::string& nam
   if (!arguments.has(name)) return std::nullopt;
   const std::string text = arguments.text(name);
   T value{};
-  const auto [end, error] =
-      std::from_chars(text.data() + (text.starts_with('+') ? 1 : 0), text.data() + text.size(), value);
+  const auto [end, error] = std::from_chars(text.data() + (text.starts_with('+') && !text.starts_with("+-") ? 1 : 0),
+                                            text.data() + text.size(), value);
   if (error == std::errc::result_out_of_range) throw InputError(fmt::format("--{}: {} is out of range", name, text));
   if (error != std::errc() || end != text.data() + text.size())
     throw InputError(fmt::format("--{} takes {}, not '{}'", name, what, text));
@@ -63,7 +52,8 @@ std::optional<T> parse_number(const Arguments& arguments, const std::string& nam
 
 std::string nearest(const std::string& word, const Words& candidates) {
   const auto distance = [&](const std::string& other) {
-    return other.starts_with(word) ? 0 : edit_distance(word, other);
+    const auto edits = static_cast<double>(edit_distance(word, other));
+    return other.starts_with(word) || word.starts_with(other) ? std::min(edits, 1.5) : edits;
   };
   return *std::min_element(candidates.begin(), candidates.end(),
                            [&](auto& a, auto& b) { return distance(a) < distance(b); });
@@ -74,7 +64,7 @@ Arguments::Arguments(std::string usage, std::string example) : usage_(std::move(
   flag("help,h", "show this text");
 }
 
-void Arguments::section(const std::string& heading) { sections_.emplace_back(heading, 110); }
+void Arguments::section(const std::string& heading) { sections_.emplace_back(heading, help_width); }
 void Arguments::flag(const char* name, const char* help) { sections_.back().add_options()(name, help); }
 void Arguments::value(const char* name, const char* placeholder, const char* help) {
   sections_.back().add_options()(name, po::value<std::string>()->value_name(placeholder), help);
@@ -83,40 +73,77 @@ void Arguments::values(const char* name, const char* placeholder, const char* he
   sections_.back().add_options()(name, po::value<Words>()->value_name(placeholder), help);
 }
 
+void Arguments::refuse_option(const std::string& word) const {
+  Words names;
+  for (const auto& option : all_.options()) names.push_back(option->long_name());
+  const std::string name = our_name_for(name_in(word)), advice = advice_ ? advice_(name) : "";
+  throw InputError(fmt::format("there is no option {}; {}", word.substr(0, word.find('=')),
+                               advice.empty() ? "the nearest is --" + nearest(name, names) : advice));
+}
+
+/// BLAST writes long options with one dash, and with underscores.
+std::pair<std::string, std::string> Arguments::long_option(const std::string& word) const {
+  std::string name = word.starts_with('-') ? name_in(word) : "";
+  if (name.size() < 2 || std::isalpha(static_cast<unsigned char>(name[0])) == 0) return {};
+  if (!word.starts_with("--") && name.find_first_not_of("abcdefghijklmnopqrstuvwxyz_-") != std::string::npos) return {};
+  if (all_.find_nothrow(name, false) == nullptr) name = our_name_for(name);
+  if (all_.find_nothrow(name, false) == nullptr) refuse_option(word);
+  const std::size_t equals = word.find('=');
+  if (equals == word.size() - 1) throw InputError(fmt::format("--{} is empty", name));
+  return {name, equals == std::string::npos ? "" : word.substr(equals + 1)};
+}
+
+void Arguments::read(const Words& words) {
+  // No abbreviations: a later option could make one ambiguous.
+  const auto parsed = po::command_line_parser(words)
+                          .options(all_)
+                          .style(po::command_line_style::default_style & ~po::command_line_style::allow_guessing)
+                          .extra_parser([&](const std::string& word) { return long_option(word); })
+                          .run();
+  for (const po::option& option : parsed.options) {
+    // Boost takes a long option for the value of the one before it.
+    if (option.position_key < 0 && !option.value.empty() && !long_option(option.value[0]).first.empty())
+      throw InputError(fmt::format("--{} lacks its value before {}", option.string_key, option.value[0]));
+  }
+  po::store(parsed, found_);
+  operands_ = po::collect_unrecognized(parsed.options, po::include_positional);
+}
+
 bool Arguments::parse(const Words& words, std::size_t most_operands) {
-  po::options_description all(110);
-  for (const auto& options : sections_) all.add(options);
+  for (const auto& options : sections_) all_.add(options);
   try {
-    // No abbreviations: a later option could make one ambiguous.
-    const auto parsed = po::command_line_parser(words)
-                            .options(all)
-                            .style(po::command_line_style::default_style & ~po::command_line_style::allow_guessing)
-                            .extra_parser([&](const std::string& word) { return long_option(word, all); })
-                            .run();
-    po::store(parsed, found_);
-    operands_ = po::collect_unrecognized(parsed.options, po::include_positional);
+    read(words);
+  } catch (const po::unknown_option& error) {
+    refuse_option(error.get_option_name());
   } catch (const po::error& error) {
     throw InputError(error.what());
   }
   if (has("help")) {
     std::ostringstream options;
-    options << all;
+    options << all_;
     print(fmt::format("{}\n{}\nExample:\n  {}\n", usage_, options.str(), example_));
     return false;
   }
-  if (operands_.size() > most_operands)
-    throw InputError(
-        fmt::format("'{}' belongs to no option; a value with blanks needs quotes", operands_[most_operands]));
-  return true;
+  if (operands_.size() <= most_operands) return true;
+  const std::string& stray = operands_[most_operands];
+  if (stray.starts_with("\u2013") || stray.starts_with("\u2014") || stray.starts_with("\u2212"))
+    throw InputError(fmt::format("'{}' starts with a word processor's dash; type - instead", stray));
+  throw InputError(
+      fmt::format("'{}' belongs to no option, and a value with blanks needs quotes; an example: {}", stray, example_));
 }
 
 std::string Arguments::text(const std::string& name, const std::string& absent) const {
   return has(name) ? found_[name].as<std::string>() : absent;
 }
 
+std::string Arguments::nonempty(const std::string& name) const {
+  if (has(name) && text(name).empty()) throw InputError(fmt::format("--{} is empty", name));
+  return text(name);
+}
+
 std::string Arguments::required(const std::string& name) const {
   if (!has(name)) throw InputError(fmt::format("--{} is missing, as in: {}", name, example_));
-  return text(name);
+  return nonempty(name);
 }
 
 Words Arguments::texts(const std::string& name) const { return has(name) ? found_[name].as<Words>() : Words{}; }

@@ -3,6 +3,7 @@
 
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/variables_map.hpp>
+#include <functional>
 #include <optional>
 
 namespace seqshoal::cli {
@@ -20,6 +21,9 @@ class Arguments {
   void flag(const char* name, const char* help);
   void value(const char* name, const char* placeholder, const char* help);
   void values(const char* name, const char* placeholder, const char* help);
+  /// What to say of an option that the command lacks; empty for the nearest name.
+  using Advice = std::function<std::string(const std::string& name)>;
+  void advise(Advice advice) { advice_ = std::move(advice); }
 
   /// Returns false after answering --help. Throws InputError, also for more than `most_operands` other words.
   bool parse(const Words& words, std::size_t most_operands = 0);
@@ -27,6 +31,8 @@ class Arguments {
   const Words& operands() const { return operands_; }
   bool has(const std::string& name) const { return found_.count(name) > 0; }
   std::string text(const std::string& name, const std::string& absent = {}) const;
+  /// Empty only if the option is absent: an empty value is most often an unset shell variable.
+  std::string nonempty(const std::string& name) const;
   std::string required(const std::string& name) const;
   Words texts(const std::string& name) const;
   std::optional<int> integer(const std::string& name) const;
@@ -37,13 +43,20 @@ class Arguments {
   std::size_t choice(const std::string& name, const std::vector<std::string_view>& choices) const;
 
  private:
+  [[noreturn]] void refuse_option(const std::string& word) const;
+  std::pair<std::string, std::string> long_option(const std::string& word) const;
+  void read(const Words& words);
+
+  static constexpr unsigned help_width = 110;
   std::string usage_, example_;
   std::vector<boost::program_options::options_description> sections_;
+  boost::program_options::options_description all_{help_width};
+  Advice advice_;
   boost::program_options::variables_map found_;
   Words operands_;
 };
 
-/// The candidate with the fewest edits from `word`.
+/// The candidate with the fewest edits from `word`, or one that starts like it.
 std::string nearest(const std::string& word, const Words& candidates);
 
 }  // namespace seqshoal::cli

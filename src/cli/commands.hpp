@@ -1,6 +1,7 @@
 // The commands of the program. Each gets the whole command line, whose second word is its name.
 #pragma once
 
+#include "kernels/search/settings.hpp"
 #include "src/cli/arguments.hpp"
 
 namespace seqshoal::cli {
@@ -13,5 +14,10 @@ void devices_command(const Words& line);
 void claim_command(const Words& line);
 
 inline Words after_command(const Words& line) { return {line.begin() + 2, line.end()}; }
+
+template <class Enum>
+Enum choice(const Arguments& arguments, const std::string& name) {
+  return static_cast<Enum>(arguments.choice(name, {names_of<Enum>.begin(), names_of<Enum>.end()}));
+}
 
 }  // namespace seqshoal::cli

@@ -5,6 +5,7 @@
 
 #include "src/base/files.hpp"
 #include "src/base/units.hpp"
+#include "src/cli/blast_options.hpp"
 #include "src/cli/commands.hpp"
 #include "src/cli/console.hpp"
 #include "src/engine/journal.hpp"
@@ -38,13 +39,16 @@ void makedb_command(const Words& line) {
       "Usage: seqshoal makedb FILE... -o DB.h5\nPacks sequence files into a database that opens at once.",
       "seqshoal makedb uniprot_sprot.fasta.gz -o sprot.h5");
   arguments.value("out,o", "FILE", "the database");
-  arguments.value("alphabet", "NAME", "custom keeps every letter as it is; auto (default), protein and dna clean them");
+  arguments.value("alphabet", "NAME",
+                  "auto (default); protein or dna refuses the other; custom keeps letters as they are");
   arguments.value("memory", "SIZE", "the most to use (default: 1G)");
+  arguments.advise(advice_for_makedb_option);
   if (!arguments.parse(after_command(line), line.size()) || !speaks()) return;
   only_file(arguments);
   Console console;
   PackRequest request{arguments.operands(), arguments.required("out")};
-  if (arguments.choice("alphabet", {"auto", "protein", "dna", "custom"}) == 3) request.letters = Letters::verbatim;
+  request.alphabet = choice<Alphabet>(arguments, "alphabet");
+  if (request.alphabet == Alphabet::custom) request.letters = Letters::verbatim;
   if (arguments.has("memory")) request.memory_bytes = parse_bytes(arguments.text("memory"), "--memory");
   request.notify = console.notifier();
   const PackSummary summary = pack_database(request);
@@ -72,10 +76,7 @@ void info_command(const Words& line) {
   arguments.value("html", "FILE", "also write a page on how the run went");
   if (!arguments.parse(after_command(line), 1) || !speaks()) return;
   const std::string path = only_file(arguments), description = describe(path);
-  if (arguments.has("html")) {
-    refuse_overwriting({arguments.text("html")}, {path});
-    write_html_report(path, arguments.text("html"));
-  }
+  if (arguments.has("html")) write_html_report(path, arguments.nonempty("html"));
   if (arguments.text("html") != "-") print(description);
 }
 

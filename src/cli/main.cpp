@@ -43,8 +43,9 @@ std::string version() {
                      ZSTD_versionString());
 }
 
-void dispatch(const Words& line) {
+void dispatch(Words line) {
   if (line.size() < 2) throw InputError("a command is missing\n" + usage());
+  if (line[1] == "help" && line.size() > 2) line = {line[0], line[2], "--help"};
   const std::string& name = line[1];
   if (name == "--help" || name == "-help" || name == "-h" || name == "help") return print(usage());
   if (name == "--version" || name == "-version") return print(version());
@@ -53,8 +54,9 @@ void dispatch(const Words& line) {
     if (name == command.name) return command.run(line);
     names.emplace_back(command.name);
   }
+  const bool means_search = name.starts_with('-') || name.starts_with("blast") || name.starts_with("align");
   throw InputError(fmt::format("there is no command '{}'; the nearest is '{}'", name,
-                               name.starts_with('-') ? "search" : nearest(name, names)));
+                               means_search ? "search" : nearest(name, names)));
 }
 
 }  // namespace

@@ -36,7 +36,7 @@ RunOptions run_options_of(const Arguments& arguments) {
   RunOptions options;
   options.backend = static_cast<Backend>(arguments.choice("backend", {"auto", "gpu", "cpu"}));
   options.threads = arguments.integer("threads", 1, 4096).value_or(0);
-  options.gpus = arguments.text("gpus");
+  options.gpus = arguments.nonempty("gpus");
   if (arguments.has("gpu-memory")) {
     options.gpu_memory_bytes = parse_bytes(arguments.text("gpu-memory"), "--gpu-memory");
     if (options.gpu_memory_bytes < least_gpu_bytes) throw InputError("--gpu-memory takes 64M or more");

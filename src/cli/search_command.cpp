@@ -5,6 +5,7 @@
 #include "src/base/at_exit.hpp"
 #include "src/base/files.hpp"
 #include "src/base/units.hpp"
+#include "src/cli/blast_options.hpp"
 #include "src/cli/commands.hpp"
 #include "src/cli/process.hpp"
 #include "src/io/sequence_file.hpp"
@@ -41,18 +42,14 @@ Arguments search_arguments() {
   arguments.value("mask", "NAME", "none (default), lowercase or low-complexity; masks queries");
   add_run_options(arguments);
   arguments.flag("no-bound", "score every pair exactly: slower, and the same hits");
+  arguments.advise(advice_for_search_option);
   return arguments;
-}
-
-template <class Enum>
-Enum choice(const Arguments& arguments, const std::string& name) {
-  return static_cast<Enum>(arguments.choice(name, {names_of<Enum>.begin(), names_of<Enum>.end()}));
 }
 
 SearchOptions search_options_of(const Arguments& arguments) {
   SearchOptions options;
   options.alphabet = choice<Alphabet>(arguments, "alphabet");
-  options.matrix = arguments.text("matrix");
+  options.matrix = arguments.nonempty("matrix");
   options.gap_open = arguments.integer("gapopen");
   options.gap_extend = arguments.integer("gapextend");
   options.reward = arguments.integer("reward");
@@ -155,7 +152,7 @@ class SearchCommand {
 
 void search_command(const Words& line) {
   Arguments arguments = search_arguments();
-  if (arguments.parse(after_command(line))) SearchCommand(line, arguments).run();
+  if (arguments.parse(without_idle_blast_options(after_command(line)))) SearchCommand(line, arguments).run();
 }
 
 }  // namespace seqshoal::cli

@@ -12,7 +12,7 @@ namespace seqshoal {
 namespace {
 
 constexpr int max_gap_open = 1000, max_gap_extend = 100, max_score = 100'000'000;
-constexpr std::uint32_t max_hits = 1'000'000'000;
+constexpr std::uint32_t max_hits = INT32_MAX;  // what BLAST's users give for "all"
 
 struct Side {
   std::string name;

@@ -87,13 +87,17 @@ class Attempt:
         victim = chance.choice([self.process.pid, *ranks])
         kill(victim)
         deadline = time.time() + PATIENCE_SECONDS
-        while alive := [pid for pid in [self.process.pid, *ranks] if status_of(pid)[0] != "Z"]:
+        while alive := [pid for pid in {*ranks, *children_of(self.process.pid)} if status_of(pid)[0] != "Z"]:
             if time.time() > deadline:
-                for pid in alive:
+                for pid in [self.process.pid, *alive]:
                     kill(pid)
-                require(False, f"the job hangs after a kill\n{self.log}")
+                require(False, f"ranks hang after a kill\n{self.log}")
             time.sleep(0.01)
-        self.ends_within(PATIENCE_SECONDS)
+        if not self.ends_within(10):
+            # Open MPI 4's launcher can deadlock, with no rank left, if one dies while it connects.
+            self.process.kill()
+            self.ends_within(PATIENCE_SECONDS)
+            return "a rank, which left mpirun stuck with no rank alive,"
         return "a rank" if victim in ranks else "mpirun" if self.ranks else "the only process"
 
 

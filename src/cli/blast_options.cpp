@@ -1,0 +1,85 @@
+#include "src/cli/blast_options.hpp"
+
+#include <algorithm>
+#include <array>
+#include <span>
+#include <string_view>
+
+namespace seqshoal::cli {
+namespace {
+
+struct Advice {
+  std::string_view names;  // with a blank on both sides of each
+  const char* text;
+};
+
+constexpr auto search_advice = std::to_array<Advice>({
+    {" subject database ", "use --db, which takes a sequence file too"},
+    {" seg dust ", "use --mask low-complexity"},
+    {" soft-masking db-soft-mask db-hard-mask ", "the nearest is --mask, which masks queries, and for good"},
+    {" lcase-masking ", "use --mask lowercase"},
+    {" num-alignments num-descriptions max-hits b ", "use --max-target-seqs"},
+    {" max-hsps subject-besthit ", "there is one alignment per pair; --max-target-seqs limits the pairs"},
+    {" comp-based-stats ",
+     "scores are always as with -comp_based_stats 0; against biased composition use --mask low-complexity"},
+    {" task ", "the nearest are --alphabet, --matrix, --reward and --penalty"},
+    {" ungapped ", "the nearest is --gapopen 1000"},
+    {" perc-identity qcov-hsp-perc culling-limit best-hit-overhang best-hit-score-edge ",
+     "the nearest is --min-score, or filter the table by its columns (--outfmt)"},
+    {" min-raw-gapped-score ", "use --min-score"},
+    {" word-size threshold window-size xdrop-ungap xdrop-gap xdrop-gap-final no-greedy sensitive very-sensitive "
+     "ultra-sensitive ",
+     "every pair is aligned exactly, so leave it out; --evalue and --min-score set the thresholds"},
+    {" taxids taxidlist negative-taxids negative-taxidlist gilist seqidlist negative-gilist negative-seqidlist "
+     "entrez-query remote ",
+     "all of --db is searched, so give it a file of the wanted sequences"},
+    {" query-loc subject-loc ", "whole sequences are searched, so give --query or --db the wanted part"},
+    {" dbsize searchsp ", "E-values are for the size of --db; --min-score sets a threshold that does not depend on it"},
+    {" html line-length show-gis parse-deflines sorthits sorthsps m ", "the nearest is --outfmt"},
+    {" mt-mode T ", "the nearest is --threads"},
+    {" E ", "use --evalue"},
+    {" s ", "use --matrix"},
+    {" g ", "use --gapextend, with a cost above 0"},
+    {" version ", "use seqshoal --version"},
+});
+
+constexpr auto makedb_advice = std::to_array<Advice>({
+    {" in ", "name the files without an option, as in: seqshoal makedb proteins.fasta -o proteins.h5"},
+    {" dbtype ", "the kind is recognised, so leave it out; the nearest is --alphabet"},
+    {" db d ", "use --out"},
+    {" title parse-seqids hash-index ", "leave it out: a database keeps whole headers, and is named by --out"},
+});
+
+std::string look_up(std::span<const Advice> advice, const std::string& name) {
+  const auto found = std::find_if(advice.begin(), advice.end(), [&](const Advice& entry) {
+    return entry.names.find(' ' + name + ' ') != std::string_view::npos;
+  });
+  return found == advice.end() ? "" : found->text;
+}
+
+}  // namespace
+
+std::string our_name_for(std::string name) {
+  std::replace(name.begin(), name.end(), '_', '-');
+  return name == "num-threads" ? "threads" : name;
+}
+
+std::vector<std::string> without_idle_blast_options(const std::vector<std::string>& words) {
+  constexpr auto idle =
+      std::to_array<std::string_view>({"-comp_based_stats 0", "-comp_based_stats F", "-seg no", "-dust no",
+                                       "-soft_masking false", "-max_hsps 1", "-task blastp", "-task blastn"});
+  std::vector<std::string> kept;
+  for (const std::string& word : words) {
+    if (!kept.empty() && std::find(idle.begin(), idle.end(), kept.back() + ' ' + word) != idle.end()) {
+      kept.pop_back();
+    } else if (word != "-use_sw_tback") {
+      kept.push_back(word);
+    }
+  }
+  return kept;
+}
+
+std::string advice_for_search_option(const std::string& name) { return look_up(search_advice, name); }
+std::string advice_for_makedb_option(const std::string& name) { return look_up(makedb_advice, name); }
+
+}  // namespace seqshoal::cli

@@ -1,0 +1,295 @@
+"""A run that is stopped, killed or out of room loses nothing, and harms nothing."""
+
+import os
+import re
+import resource
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from conftest import PROGRAM, ROOT, Program, finish, run, start, wait_until, write_search_inputs
+from fault_test import children_of
+from searching import (
+    INPUTS,
+    PROMPT_MPIRUN,
+    SAMPLE,
+    bulk,
+    journal_entries,
+    names_in,
+    on_cpu,
+    only_error,
+    open_hdf5,
+    write_inputs,
+)
+
+VERSION_1 = ROOT / "tests" / "data" / "v1"
+# An output that fails only when all is computed leaves a complete journal.
+FAIL_AT_THE_END = ("-o", "/dev/full")
+
+
+def percent_in(text):
+    return float(re.search(r"([\d.]+)% done", text)[1])
+
+
+@pytest.fixture(scope="module")
+def long_job(tmp_path_factory):
+    """One block of queries that takes one thread a second or more: its arguments, and its hits."""
+    folder = tmp_path_factory.mktemp("long")
+    write_inputs(folder, bulk(1, 100, 300), bulk(2, 4000, 300))
+    arguments = on_cpu("-q", folder / "queries.fasta", "-d", folder / "db.fasta", "-e", 1)
+    return (*arguments, "-o", "hits.tsv"), Program(PROGRAM, folder)(*arguments).stdout
+
+
+class Interrupted:
+    """The long job, which a test starts and disturbs."""
+
+    def __init__(self, seqshoal, long_job):
+        self.seqshoal, (self.arguments, self.hits) = seqshoal, long_job
+        self.journal = seqshoal.folder / "hits.tsv.journal"
+
+    def start(self, *options, ranks=None):
+        """Returns once some work is in the journal."""
+        self.process = self.seqshoal.start(*self.arguments, "-p", 1, *options, ranks=ranks, env=PROMPT_MPIRUN)
+        wait_until(lambda: self.journal.exists() and len(journal_entries(self.journal.read_bytes())) > 1)
+        return self.process
+
+    def pid_of(self, rank):
+        marker = f"OMPI_COMM_WORLD_RANK={rank}\0".encode()
+        return next(pid for pid in children_of(self.process.pid) if marker in Path(f"/proc/{pid}/environ").read_bytes())
+
+    def check_resume(self, ranks=None):
+        assert "hits.tsv" not in names_in(self.seqshoal.folder)
+        percent = percent_in(self.seqshoal("info", "hits.tsv").stdout)
+        log = self.seqshoal(*self.arguments, ranks=ranks).stderr
+        assert percent > 0 and f"resuming from hits.tsv.journal, {percent}% done" in log
+        assert (self.seqshoal.folder / "hits.tsv").read_text() == self.hits != ""
+        assert names_in(self.seqshoal.folder) == ["hits.tsv"]
+
+
+@pytest.fixture
+def job(seqshoal, long_job):
+    return Interrupted(seqshoal, long_job)
+
+
+@pytest.mark.parametrize("ranks, receiver", [(None, None), (2, None), (2, 1)], ids=["alone", "mpirun", "worker"])
+def test_sigusr1_stops_in_order(job, ranks, receiver):
+    process = job.start(ranks=ranks)
+    os.kill(job.pid_of(receiver) if receiver else process.pid, signal.SIGUSR1)
+    assert finish(process, status=75).stderr.count("stopped on request") == 1
+    job.check_resume()
+
+
+def test_time_limit_stops_in_order_and_each_run_gains(seqshoal, job, tmp_path):
+    arguments = (*job.arguments, "-p", 1, "--time-limit", 0.001)
+    logs = [seqshoal(*arguments, ranks=ranks, status=75).stderr for ranks in (None, 2)]
+    first, second = (percent_in(log.partition("stopped at the time limit")[2]) for log in logs)
+    assert 0 < first < second < 100
+    assert names_in(tmp_path) == ["hits.tsv.journal"]
+    job.check_resume(ranks=3)
+
+
+def test_killed_worker_ends_the_job(job):
+    process = job.start(ranks=3)
+    os.kill(job.pid_of(2), signal.SIGKILL)
+    result = finish(process, status=None, timeout=20)
+    assert result.returncode != 0 and "rank 2" in result.stderr
+    job.check_resume(ranks=2)
+
+
+def test_resume_right_after_mpirun_is_killed(seqshoal, job, tmp_path):
+    process = job.start(ranks=2)
+    process.kill()
+    process.wait()
+    seqshoal(*job.arguments)
+    finish(process, status=None)
+    assert (tmp_path / "hits.tsv").read_text() == job.hits and names_in(tmp_path) == ["hits.tsv"]
+
+
+@pytest.mark.parametrize("rank", [0, 2])
+def test_silent_rank_ends_the_job(job, rank):
+    process = job.start("--rank-timeout", 2, ranks=3)
+    os.kill(job.pid_of(rank), signal.SIGSTOP)
+    message = only_error(finish(process, status=1, timeout=25))
+    assert re.search(
+        f"rank {rank}( on {socket.gethostname()}){'' if rank else '?'} has not answered for [23] s", message
+    )
+    job.check_resume()
+
+
+def test_two_runs_cannot_write_one_output(seqshoal, job, tmp_path):
+    process = job.start()
+    process.send_signal(signal.SIGSTOP)
+    rivals = [
+        seqshoal.start(*job.arguments, "--restart"),
+        seqshoal.start(*on_cpu(*SAMPLE, "-o", "other.tsv", "-o", "hits.tsv")),
+    ]
+    results = [finish(rival, status=None) for rival in rivals]
+    process.send_signal(signal.SIGCONT)
+    finish(process)
+    assert all(result.returncode == 2 and "another run is writing hits.tsv" in only_error(result) for result in results)
+    assert (tmp_path / "hits.tsv").read_text() == job.hits and names_in(tmp_path) == ["hits.tsv"]
+
+
+def test_random_kills():
+    command = [sys.executable, Path(__file__).with_name("fault_test.py"), PROGRAM, "--kills", 6, "--subjects", 150]
+    assert "6 kills" in run([*command, "--ranks", 0, 2, 3], timeout=300).stdout
+
+
+@pytest.fixture
+def journal(seqshoal, tmp_path):
+    """The journal of a small search whose output is hits.tsv."""
+    write_search_inputs(tmp_path)
+    seqshoal(*on_cpu(*INPUTS, "-o", "hits.tsv", *FAIL_AT_THE_END), status=1)
+    return tmp_path / "hits.tsv.journal"
+
+
+def test_torn_or_damaged_tail_is_dropped(seqshoal, tmp_path, journal):
+    whole, expected = journal.read_bytes(), seqshoal(*on_cpu(*INPUTS)).stdout
+    ends = [0, 10, 20] + [end for _, end in journal_entries(whole)]
+    tails = [whole[: end + more] for end in ends for more in (0, 5, 21)]
+    tails += [whole[: end - 1] + bytes([whole[end - 1] ^ 1]) + whole[end:] for end in ends[3:]]
+    for content in [*tails, whole + bytes(4096), whole + b"\xff" * 99, bytes(4096)]:
+        journal.write_bytes(content)
+        seqshoal(*on_cpu(*INPUTS, "-o", "hits.tsv"))
+        assert (tmp_path / "hits.tsv").read_text() == expected and not journal.exists()
+
+
+@pytest.mark.parametrize(
+    "arguments, difference",
+    [
+        ([*INPUTS, "--gapopen", 10], "gapopen was '11' and is '10'"),
+        ([*INPUTS, "-k", 3], "max-target-seqs was '500' and is '3'"),
+        ([*INPUTS, "--mode", "global"], "mode was 'local' and is 'global'"),
+        ([*INPUTS, "--matrix", "PAM30"], "matrix was 'BLOSUM62' and is 'PAM30'"),
+        ([*INPUTS, "--scores-only"], "details"),
+        (["-q", "db.fasta", "-d", "db.fasta"], "the query set was '5 sequences"),
+        (["-q", "queries.fasta", "-d", "edited.fasta"], "the database was '200 sequences"),
+    ],
+)
+def test_journal_of_another_run_is_refused_until_restart(seqshoal, tmp_path, journal, arguments, difference):
+    (tmp_path / "edited.fasta").write_text((tmp_path / "db.fasta").read_text().replace("W", "Y", 1))
+    before = journal.read_bytes()
+    message = only_error(seqshoal(*on_cpu(*arguments, "-o", "hits.tsv"), status=2))
+    assert difference in message and "--restart" in message and journal.read_bytes() == before
+    assert "resuming" not in seqshoal(*on_cpu(*arguments, "-o", "hits.tsv", "--restart")).stderr
+    assert (tmp_path / "hits.tsv").read_text() == seqshoal(*on_cpu(*arguments)).stdout
+
+
+def test_resume_allows_what_leaves_the_hits_alone(seqshoal, tmp_path, journal):
+    seqshoal("makedb", "db.fasta", "-o", "db.h5")
+    arguments = on_cpu("-q", "queries.fasta", "-d", "db.h5", "-f", "6 sseqid btop", "-p", 3, "--no-bound")
+    seqshoal(*arguments, "-o", "hits.tsv", "-o", "hits.h5")
+    assert (tmp_path / "hits.tsv").read_text() == seqshoal(*arguments).stdout
+    record = open_hdf5(tmp_path / "hits.h5")["run"].attrs
+    assert record["resumed_cells"] == record["total_cells"] and record["leases"] == 0
+
+
+def test_foreign_or_newer_journal_is_left_alone(seqshoal, journal):
+    newer = journal.read_bytes().replace(b"journal\x01", b"journal\x02", 1)
+    for content, message in (newer, "format version 2"), (b"Dear diary,\n", "no seqshoal journal"):
+        journal.write_bytes(content)
+        assert message in only_error(seqshoal(*on_cpu(*INPUTS, "-o", "hits.tsv"), status=2))
+        assert journal.read_bytes() == content
+
+
+def test_version_1_journal_still_resumes(seqshoal, tmp_path):
+    journal = shutil.copy(VERSION_1 / "search.journal", tmp_path / "hits.tsv.journal")
+    assert {kind for kind, _ in journal_entries(journal.read_bytes())} == {"header", "tile", "details"}
+    assert "an unfinished run, 100.0% done" in seqshoal("info", journal).stdout
+    inputs = ("-q", VERSION_1 / "journal_queries.fasta", "-d", VERSION_1 / "journal_subjects.fasta")
+    arguments = on_cpu(*inputs, "-f", "6 std score btop")
+    assert "resuming" in seqshoal(*arguments, "-o", "hits.tsv").stderr
+    assert (tmp_path / "hits.tsv").read_text() == seqshoal(*arguments).stdout != ""
+
+
+@pytest.mark.parametrize("output", ["queries.fasta", "./db.fasta", "symbolic", "hard", "matrix.txt"])
+def test_output_never_overwrites_an_input(seqshoal, tmp_path, output):
+    _, database = write_search_inputs(tmp_path)
+    (tmp_path / "symbolic").symlink_to(database)
+    (tmp_path / "hard").hardlink_to(database)
+    shutil.copy(ROOT / "kernels" / "data" / "PAM30", tmp_path / "matrix.txt")
+    before = (tmp_path / output).read_bytes()
+    for command in on_cpu(*INPUTS, "--matrix", "matrix.txt"), ("makedb", output), ("export", output):
+        assert "would overwrite the input" in only_error(seqshoal(*command, "-o", output, status=2))
+    assert (tmp_path / output).read_bytes() == before
+
+
+BULKY = on_cpu(*SAMPLE, "-e", "inf", "-f", "6 std qseq sseq stitle")
+
+
+@pytest.mark.parametrize("output", ["hits.tsv", "hits.h5"])
+def test_file_size_limit_at_any_write(seqshoal, tmp_path, output):
+    def limited(size):
+        return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+
+    def hits():
+        return seqshoal("export", output).stdout if output == "hits.h5" else (tmp_path / output).read_text()
+
+    seqshoal(*BULKY, "-o", output)
+    earlier, expected, messages = (tmp_path / output).read_bytes(), hits(), []
+    for size in 0, 100, 10_000, *range(50_000, len(earlier) - 5000, len(earlier) // 8), len(earlier) - 5000:
+        messages.append(only_error(seqshoal(*BULKY, "-o", output, status=1, preexec_fn=limited(size))))
+        assert output in messages[-1] and "File too large" in messages[-1]
+        assert set(names_in(tmp_path)) <= {output, f"{output}.journal"}
+        assert (tmp_path / output).read_bytes() == earlier
+    assert ".journal" in messages[0] and ".journal" not in messages[-1]
+    assert "resuming" in seqshoal(*BULKY, "-o", output).stderr
+    assert hits() == expected
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    """A file system of 4 MiB, mounted in a namespace of its own."""
+    (tmp_path / "disk").mkdir()
+    script = 'mount -t tmpfs -o size=4m none "$0" && echo mounted && read -r line'
+    holder = start(
+        ["unshare", "--map-root-user", "--mount", "sh", "-c", script, tmp_path / "disk"], stdin=subprocess.PIPE
+    )
+    if not holder.stdout.readline():
+        pytest.skip(f"cannot mount a small disk: {finish(holder, status=None).stderr.strip()}")
+    yield Path(f"/proc/{holder.pid}/root{tmp_path}/disk")
+    finish(holder, input="\n")
+
+
+@pytest.mark.parametrize("victim, ranks", [("hits.h5.journal", None), ("hits.tsv", None), ("hits.h5", 2)])
+def test_full_disk(seqshoal, tmp_path, small_disk, victim, ranks):
+    output = small_disk / victim.removesuffix(".journal")
+    other = tmp_path / ("other.h5" if victim == "hits.tsv" else "other.tsv")
+    first, second = (output, other) if victim.endswith(".journal") else (other, output)
+    for path in output, other:
+        path.write_text("earlier")
+    (small_disk / "ballast").write_bytes(bytes(shutil.disk_usage(small_disk).free - 20_000))
+    arguments = (*BULKY, "-o", first, "-o", second)
+    message = only_error(seqshoal(*arguments, ranks=ranks, status=1, env=PROMPT_MPIRUN))
+    assert f"disk/{victim}" in message and "No space left" in message
+    assert output.read_text() == other.read_text() == "earlier"
+    assert not [*small_disk.glob("*.partial"), *tmp_path.glob("*.partial")]
+    (small_disk / "ballast").unlink()
+    seqshoal(*arguments)
+    text, stored = sorted([output, other], key=lambda path: path.suffix == ".h5")
+    assert text.read_text() == seqshoal("export", stored, *BULKY[-2:]).stdout == seqshoal(*BULKY).stdout
+
+
+@pytest.mark.parametrize("harm", ["cut", "flipped", "newer"])
+def test_harmed_database_or_result_file_is_refused(seqshoal, tmp_path, harm):
+    write_search_inputs(tmp_path)
+    seqshoal("makedb", "db.fasta", "-o", "db.h5")
+    seqshoal(*on_cpu(*INPUTS, "-o", "hits.h5"))
+    for name, dataset in ("db.h5", "residues"), ("hits.h5", "hits/score"):
+        with pytest.importorskip("h5py").File(tmp_path / name, "r+") as file:
+            stored = file[dataset].id
+            offset = stored.get_offset() or stored.get_chunk_info(0).byte_offset
+            if harm == "newer":
+                file.attrs.modify("format_version", 2)
+        data = bytearray((tmp_path / name).read_bytes())
+        data[offset] ^= harm == "flipped"
+        (tmp_path / name).write_bytes(data[: len(data) // 2] if harm == "cut" else data)
+    search = on_cpu("-q", "queries.fasta", "-d", "db.h5", "-o", "out.tsv")
+    for command in search, ("info", "db.h5"), ("info", "hits.h5"), ("export", "hits.h5", "-o", "out.tsv"):
+        message = only_error(seqshoal(*command, status=2))
+        assert ".h5" in message and ("version 2" in message) == (harm == "newer")
+    assert "out.tsv" not in names_in(tmp_path)
