@@ -80,7 +80,7 @@ def test_memory_cap_and_launch_limit(seqshoal, tmp_path):
         with open_hdf5(tmp_path / "hits.h5") as file:
             return table, file["run/workers/peak_device_bytes"][0], file["run/workers/longest_launch_milliseconds"][0]
 
-    free = search("--max-kernel-ms", 0)
+    free = search("--max-kernel-ms", 1_000_000)  # launches are timed only under a limit
     capped = search("--gpu-memory", "64M")
     sliced = search("--max-kernel-ms", 10)
     assert free[0] == capped[0] == sliced[0] != ""
