@@ -1,0 +1,122 @@
+"""The job scripts under a real Slurm with two nodes, on the CPU back end."""
+
+import os
+
+import h5py
+import pytest
+from conftest import PROGRAM, ROOT, wait_until, write_search_inputs
+from hosts import two_hosts
+from mock_driver import UUIDS, MockDriver
+from slurm import Cluster, Job
+
+SEARCH = ["-q", "queries.fasta", "-d", "db.fasta", "--backend", "cpu", "-p", 1]
+TWO_NODES = ["--nodes=2", "--ntasks-per-node=2"]
+# Stands before the program on the PATH, and notes how each rank was started.
+RECORDER = f"""#!/bin/sh
+echo "$(hostname) $CUDA_VISIBLE_DEVICES" >>ranks
+echo "$*" >"arguments.${{SLURM_RESTART_COUNT:-0}}"
+exec "{PROGRAM}" "$@"
+"""
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("slurm")
+    with pytest.MonkeyPatch.context() as patch, two_hosts(folder) as hosts:
+        for name in list(os.environ):
+            if name.startswith(("SLURM_", "SBATCH_", "SRUN_", "CUDA_VISIBLE_")):
+                patch.delenv(name)
+        yield Cluster(hosts, folder)
+
+
+@pytest.fixture
+def driver(tmp_path):
+    return MockDriver(tmp_path / "bin")
+
+
+@pytest.fixture
+def submit(cluster, driver, tmp_path):
+    recorder = driver.folder / "seqshoal"
+    recorder.write_text(RECORDER)
+    recorder.chmod(0o755)
+
+    def submit(script, resources, *arguments, **env):
+        words = [*resources, ROOT / "jobscripts" / script, *SEARCH, *arguments]
+        return Job(cluster, tmp_path, words, {"PATH": driver.path} | env)
+
+    yield submit
+    cluster.ask("scancel", "--partition=gpu")
+    assert not any(os.path.exists(folder) for _, folder, _ in driver.daemons())
+
+
+def ranks(folder):
+    return sorted((folder / "ranks").read_text().splitlines())
+
+
+def write_long_search(folder):
+    write_search_inputs(folder, queries=300, subjects=10_000)
+
+
+def wait_for_saved_work(journal):
+    header_bytes = wait_until(lambda: journal.exists() and journal.stat().st_size)
+    wait_until(lambda: journal.stat().st_size > header_bytes)
+
+
+@pytest.mark.parametrize("script", ["search.sbatch", "search-mps.sbatch"])
+@pytest.mark.parametrize(
+    ("resources", "masks"),
+    [
+        (["--nodes=1", "--ntasks=2", "--nodelist=alpha", "--gres=gpu:1", "--cpus-per-task=2"], {"alpha": [[0], [0]]}),
+        ([*TWO_NODES, "--gres=gpu:2"], {"alpha": [[0, 1], [0, 1]], "beta": [[0, 1], [0, 1]]}),
+        ([*TWO_NODES, "--gpus-per-task=1"], {"alpha": [[0], [1]], "beta": [[0], [1]]}),
+    ],
+    ids=["one-node", "gres", "gpus-per-task"],
+)
+def test_a_job_gives_the_hits_of_one_process(submit, driver, seqshoal, tmp_path, script, resources, masks):
+    write_search_inputs(tmp_path)
+    submit(script, resources, "-o", "my hits.tsv").finish()
+    assert (tmp_path / "my hits.tsv").read_text() == seqshoal("search", *SEARCH).stdout != ""
+
+    names = UUIDS if "mps" in script else "0123"
+    expected = [f"{host} {','.join(names[gpu] for gpu in mask)}" for host in masks for mask in masks[host]]
+    assert ranks(tmp_path) == expected
+    assert len(driver.daemons()) == driver.quits() == (len(set(expected)) if "mps" in script else 0)
+
+
+@pytest.mark.parametrize("script", ["search.sbatch", "search-mps.sbatch"])
+def test_a_warned_job_requeues_and_carries_on(submit, seqshoal, tmp_path, script):
+    write_long_search(tmp_path)
+    job = submit(script, [*TWO_NODES, "--gres=gpu:1"], "-o", "hits.h5", "-o", "hits.tsv", "--restart")
+    wait_for_saved_work(tmp_path / "hits.h5.journal")
+    job.signal("USR1")
+    unbroken = seqshoal("search", *SEARCH).stdout
+    job.finish()
+
+    assert job.field("Restarts") == "1" and "exit code 75" in job.log()
+    assert ["--restart" in (tmp_path / f"arguments.{attempt}").read_text() for attempt in (0, 1)] == [True, False]
+    assert (tmp_path / "hits.tsv").read_text() == unbroken
+    with h5py.File(tmp_path / "hits.h5") as results:
+        assert results["run"].attrs["resumed_cells"] > 0
+
+
+def test_requeueing_is_bounded(submit, tmp_path):
+    write_long_search(tmp_path)
+    job = submit("search.sbatch", ["--ntasks=2"], "-o", "hits.tsv", "--time-limit", "0.01", SEQSHOAL_MAX_REQUEUES=1)
+    job.finish(status=75)
+    assert job.field("Restarts") == "1" and "unfinished after 2 attempts" in job.log()
+
+
+def test_bad_input_fails_once(submit):
+    job = submit("search-mps.sbatch", [*TWO_NODES, "--gres=gpu:1"], "-o", "hits.tsv")
+    job.finish(status=2)
+    assert job.field("Restarts") == "0" and job.log().count("No such file") == 1
+
+
+def test_a_cancelled_job_stops_its_daemons(submit, cluster, driver, tmp_path):
+    write_long_search(tmp_path)
+    job = submit("search-mps.sbatch", [*TWO_NODES, "--gres=gpu:1"], "-o", "hits.tsv")
+    wait_until((tmp_path / "hits.tsv.journal").exists)
+    cluster.ask("scancel", job.id)
+    job.finish(status=None)
+    assert job.field("JobState") == "CANCELLED"
+    wait_until(lambda: driver.quits() == 2 and not any(os.path.exists(folder) for _, folder, _ in driver.daemons()))
