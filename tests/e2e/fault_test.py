@@ -165,18 +165,22 @@ class FaultTest:
             return 0.0
         return float(re.search(rb"([\d.]+)% done", self.ask("info", self.journal.name))[1])
 
-    def seconds_to_kill(self, ranks):
+    def ends_before_its_kill(self, attempt):
         """A fifth of the kills aim at the start; the others leave a job several kills to survive."""
         if self.chance.random() < 0.2:
-            return self.chance.uniform(0, self.startup_seconds[ranks])
-        return self.startup_seconds[ranks] + self.chance.uniform(0, self.search_seconds[ranks] / 2)
+            return attempt.ends_within(self.chance.uniform(0, self.startup_seconds[attempt.ranks]))
+        while not attempt.searching_from and not attempt.ends_within(0.01):
+            if time.time() > attempt.began + PATIENCE_SECONDS + 10 * self.startup_seconds[attempt.ranks]:
+                attempt.process.terminate()
+                require(False, f"a resumed run does not start\n{attempt.log}")
+        return attempt.ends_within(self.chance.uniform(0, self.search_seconds[attempt.ranks] / 2))
 
     def attempt(self, ranks):
         """Returns whether the job is finished."""
         before, attempt = self.percent_done(), self.start(ranks)
         patience = PATIENCE_SECONDS + 10 * self.search_seconds[ranks]
         wanted = self.kills.total() < self.options.kills
-        ended = attempt.ends_within(self.seconds_to_kill(ranks) if wanted else patience)
+        ended = self.ends_before_its_kill(attempt) if wanted else attempt.ends_within(patience)
         moment, searching_from = time.time(), attempt.searching_from
         written = self.journal.stat().st_mtime if self.journal.exists() else moment
         victim = None if ended else attempt.kill_one(self.chance)

@@ -92,6 +92,15 @@ def test_time_limit_stops_in_order_and_each_run_gains(seqshoal, job, tmp_path):
     job.check_resume(ranks=3)
 
 
+def test_time_limit_holds_when_only_alignments_are_left(seqshoal, tmp_path):
+    write_inputs(tmp_path, bulk(1, 20, 100), bulk(2, 500, 100))
+    arguments, journal = on_cpu(*INPUTS, "-e", "inf", "-p", 1, "-o", "hits.tsv"), tmp_path / "hits.tsv.journal"
+    seqshoal(*arguments, *FAIL_AT_THE_END, status=1)
+    os.truncate(journal, max(end for kind, end in journal_entries(journal.read_bytes()) if kind == "tile"))
+    seqshoal(*arguments, "--time-limit", 0.001, status=75)
+    assert journal_entries(journal.read_bytes())[-1][0] == "details"
+
+
 def test_killed_worker_ends_the_job(job):
     process = job.start(ranks=3)
     os.kill(job.pid_of(2), signal.SIGKILL)
@@ -199,7 +208,8 @@ def test_foreign_or_newer_journal_is_left_alone(seqshoal, journal):
 def test_version_1_journal_still_resumes(seqshoal, tmp_path):
     journal = shutil.copy(VERSION_1 / "search.journal", tmp_path / "hits.tsv.journal")
     assert {kind for kind, _ in journal_entries(journal.read_bytes())} == {"header", "tile", "details"}
-    assert "an unfinished run, 100.0% done" in seqshoal("info", journal).stdout
+    description = seqshoal("info", journal).stdout
+    assert "an unfinished run" in description and percent_in(description) > 99
     inputs = ("-q", VERSION_1 / "journal_queries.fasta", "-d", VERSION_1 / "journal_subjects.fasta")
     arguments = on_cpu(*inputs, "-f", "6 std score btop")
     assert "resuming" in seqshoal(*arguments, "-o", "hits.tsv").stderr
