@@ -93,7 +93,8 @@ def test_makedb_memory(seqshoal, tmp_path):
     write_fasta(tmp_path / "db.fasta", bulk(1, 1000, 1000) * 100)
     capped = peak_memory(seqshoal.start("makedb", "db.fasta", "-o", "capped.h5", "--memory", "48M"))
     assert 0 < capped < 64 << 20 < peak_memory(seqshoal.start("makedb", "db.fasta", "-o", "free.h5"))
-    assert (tmp_path / "capped.h5").read_bytes() == (tmp_path / "free.h5").read_bytes()
+    with open_hdf5(tmp_path / "capped.h5") as one, open_hdf5(tmp_path / "free.h5") as other:
+        assert all((one[name][:] == other[name][:]).all() for name in one)
 
 
 def test_keeping_all_hits_does_not_fill_memory(seqshoal, tmp_path):

@@ -11,7 +11,18 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import PROGRAM, ROOT, Program, finish, run, start, wait_until, write_search_inputs
+from conftest import (
+    PROGRAM,
+    ROOT,
+    SAMPLE_PROTEINS,
+    SAMPLE_QUERIES,
+    Program,
+    finish,
+    run,
+    start,
+    wait_until,
+    write_search_inputs,
+)
 from fault_test import children_of
 from searching import (
     INPUTS,
@@ -35,6 +46,11 @@ def percent_in(text):
     return float(re.search(r"([\d.]+)% done", text)[1])
 
 
+def pid_of(rank, mpirun):
+    marker = f"OMPI_COMM_WORLD_RANK={rank}\0".encode()
+    return next(pid for pid in children_of(mpirun.pid) if marker in Path(f"/proc/{pid}/environ").read_bytes())
+
+
 @pytest.fixture(scope="module")
 def long_job(tmp_path_factory):
     """One block of queries that takes one thread a second or more: its arguments, and its hits."""
@@ -53,13 +69,9 @@ class Interrupted:
 
     def start(self, *options, ranks=None):
         """Returns once some work is in the journal."""
-        self.process = self.seqshoal.start(*self.arguments, "-p", 1, *options, ranks=ranks, env=PROMPT_MPIRUN)
+        process = self.seqshoal.start(*self.arguments, "-p", 1, *options, ranks=ranks, env=PROMPT_MPIRUN)
         wait_until(lambda: self.journal.exists() and len(journal_entries(self.journal.read_bytes())) > 1)
-        return self.process
-
-    def pid_of(self, rank):
-        marker = f"OMPI_COMM_WORLD_RANK={rank}\0".encode()
-        return next(pid for pid in children_of(self.process.pid) if marker in Path(f"/proc/{pid}/environ").read_bytes())
+        return process
 
     def check_resume(self, ranks=None):
         assert "hits.tsv" not in names_in(self.seqshoal.folder)
@@ -78,7 +90,7 @@ def job(seqshoal, long_job):
 @pytest.mark.parametrize("ranks, receiver", [(None, None), (2, None), (2, 1)], ids=["alone", "mpirun", "worker"])
 def test_sigusr1_stops_in_order(job, ranks, receiver):
     process = job.start(ranks=ranks)
-    os.kill(job.pid_of(receiver) if receiver else process.pid, signal.SIGUSR1)
+    os.kill(pid_of(receiver, process) if receiver else process.pid, signal.SIGUSR1)
     assert finish(process, status=75).stderr.count("stopped on request") == 1
     job.check_resume()
 
@@ -103,10 +115,24 @@ def test_time_limit_holds_when_only_alignments_are_left(seqshoal, tmp_path):
 
 def test_killed_worker_ends_the_job(job):
     process = job.start(ranks=3)
-    os.kill(job.pid_of(2), signal.SIGKILL)
+    os.kill(pid_of(2, process), signal.SIGKILL)
     result = finish(process, status=None, timeout=20)
     assert result.returncode != 0 and "rank 2" in result.stderr
     job.check_resume(ranks=2)
+
+
+def test_exception_on_a_worker_names_it(seqshoal, tmp_path):
+    """While rank 0 waits for its queries, rank 1 loses the memory for its threads."""
+    os.mkfifo(tmp_path / "pipe")
+    arguments = on_cpu("-q", "pipe", "-d", SAMPLE_PROTEINS, "-p", 50, "-o", "hits.tsv")
+    process = seqshoal.start(*arguments, ranks=2, env=PROMPT_MPIRUN)
+    with open(tmp_path / "pipe", "w") as pipe:
+        worker = pid_of(1, process)
+        used = int(re.search(r"VmData:\s*(\d+)", Path(f"/proc/{worker}/status").read_text())[1]) << 10
+        resource.prlimit(worker, resource.RLIMIT_DATA, (used + (32 << 20),) * 2)
+        pipe.write(SAMPLE_QUERIES.read_text())
+    assert only_error(finish(process, status=1, timeout=20)).startswith(f"error: rank 1 on {socket.gethostname()}: ")
+    assert "hits.tsv" not in names_in(tmp_path)
 
 
 def test_resume_right_after_mpirun_is_killed(seqshoal, job, tmp_path):
@@ -121,11 +147,9 @@ def test_resume_right_after_mpirun_is_killed(seqshoal, job, tmp_path):
 @pytest.mark.parametrize("rank", [0, 2])
 def test_silent_rank_ends_the_job(job, rank):
     process = job.start("--rank-timeout", 2, ranks=3)
-    os.kill(job.pid_of(rank), signal.SIGSTOP)
+    os.kill(pid_of(rank, process), signal.SIGSTOP)
     message = only_error(finish(process, status=1, timeout=25))
-    assert re.search(
-        f"rank {rank}( on {socket.gethostname()}){'' if rank else '?'} has not answered for [23] s", message
-    )
+    assert re.search(f"rank {rank} on {socket.gethostname()} has not answered for [23] s", message)
     job.check_resume()
 
 
