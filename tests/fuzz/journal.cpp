@@ -1,0 +1,67 @@
+// Any file is refused with an InputError and left as it is, or is a journal that keeps its entries and takes new ones.
+// sources: src/engine/journal.cpp src/base/files.cpp src/base/units.cpp
+// libraries: -lxxhash
+#include "src/engine/journal.hpp"
+
+#include <fcntl.h>
+#include <fuzzer/FuzzedDataProvider.h>
+#include <sys/mman.h>
+#include <xxhash.h>
+
+#include "src/engine/wire.hpp"
+#include "tests/fuzz/require.hpp"
+
+namespace {
+
+using namespace seqshoal;
+
+constexpr std::uint32_t blocks = 4;
+const JournalHeader header{{{"k", "v"}}, {1, 1, 1, 1}, 100};
+
+/// Entries as text, with those of block 0 last.
+std::string replayed(const Journal& journal) {
+  std::string text;
+  for (std::uint32_t block = blocks; block-- > 0;) {
+    journal.replay(block, [&](const JournalEntry& entry) {
+      require(!std::holds_alternative<JournalHeader>(entry), "a header is never replayed");
+      if (const auto* tile = std::get_if<TileEntry>(&entry)) text += tile->records + ";";
+      if (const auto* details = std::get_if<DetailsEntry>(&entry)) text += wire::encode(details->details);
+    });
+  }
+  return text;
+}
+
+/// Some of a true journal, then frames with true checksums around any bytes, then any bytes.
+std::string file_from(FuzzedDataProvider input, const std::string& path) {
+  static const std::string true_start = (Journal(path, header, Journal::Earlier::discard), read_file(path, 4096));
+  const std::size_t before_frames = std::string_view("seqshoal journal").size() + sizeof(std::uint32_t);
+  const auto any = input.ConsumeIntegralInRange<std::size_t>(0, true_start.size());
+  std::string bytes = true_start.substr(0, input.PickValueInArray({true_start.size(), before_frames, any}));
+  while (input.ConsumeBool()) {
+    const std::string payload = input.ConsumeRandomLengthString();
+    bytes += wire::encode(std::uint64_t{payload.size()}) + wire::encode(XXH3_64bits(payload.data(), payload.size()));
+    bytes += payload;
+  }
+  return bytes + input.ConsumeRemainingBytesAsString();
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  // In memory, so that syncing costs nothing and the journal cannot remove it.
+  static const std::string path = "/proc/self/fd/" + std::to_string(memfd_create("journal", 0));
+  const std::string bytes = file_from({data, size}, path);
+  File(path, O_WRONLY | O_TRUNC).write(bytes);
+  std::string earlier;
+  try {
+    describe_journal(path);
+    Journal journal(path, header, Journal::Earlier::resume);
+    earlier = replayed(journal);
+    journal.append(TileEntry{0, {0, 1}, 1, "new"});
+  } catch (const InputError&) {
+    require(read_file(path, bytes.size() + 1) == bytes, "a refused file is unchanged");
+    return 0;
+  }
+  require(replayed(Journal(path, header, Journal::Earlier::resume)) == earlier + "new;", "a resume finds every entry");
+  return 0;
+}
