@@ -1,0 +1,18 @@
+cmake_minimum_required(VERSION 3.22)
+set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build")
+project(hmm_forward LANGUAGES CXX)
+if(NOT TARGET seqshoal::seqshoal)
+  find_package(seqshoal REQUIRED)
+endif()
+
+include(CheckLanguage)
+check_language(CUDA)
+if(CMAKE_CUDA_COMPILER)
+  enable_language(CUDA)
+  add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>)
+else()
+  set_source_files_properties(hmm_forward.cu PROPERTIES LANGUAGE CXX)
+endif()
+
+add_executable(hmm_forward hmm_forward.cu model.cpp)
+target_link_libraries(hmm_forward PRIVATE seqshoal::seqshoal)
