@@ -26,7 +26,7 @@ std::string only_file(const Arguments& arguments) {
 
 std::string describe(const std::string& path) {
   if (is_journal(path)) return describe_journal(path);
-  const std::string unfinished = is_journal(path + ".journal") ? describe_journal(path + ".journal") : "";
+  std::string unfinished = is_journal(path + ".journal") ? describe_journal(path + ".journal") : "";
   if (!unfinished.empty() && !hdf5::is_hdf5(path)) return unfinished;
   const bool database = hdf5::H5File::open(path).format() == "seqshoal database";
   return (database ? describe_database(path) : describe_results(path)) + unfinished;
