@@ -1,0 +1,246 @@
+// Small kernels, written as a user would, through the whole engine.
+#include "seqshoal/run.hpp"
+
+#include <gmock/gmock.h>
+#include <sys/utsname.h>
+
+#include <numeric>
+#include <thread>
+
+#include "tests/support/fixtures.hpp"
+
+namespace seqshoal {
+namespace {
+
+using ::testing::HasSubstr;
+using ::testing::ThrowsMessage;
+
+const RunOptions two_threads{.backend = Backend::cpu, .threads = 2};
+
+std::vector<Sequence> random_sequences(int count, int longest) {
+  std::string bytes(256, '\0');
+  std::iota(bytes.begin(), bytes.end(), '\0');
+  testing::Random random(count);
+  std::vector<Sequence> sequences(count);
+  for (Sequence& sequence : sequences) sequence = {"id", random.sequence(random.between(1, longest), bytes)};
+  return sequences;
+}
+
+struct Value {
+  std::uint32_t query, sequence;
+  std::uint64_t hash;
+
+  bool operator==(const Value&) const = default;
+};
+
+std::uint64_t hash_of(std::string_view query, std::string_view sequence) {
+  return 3 * std::hash<std::string_view>()(query) + std::hash<std::string_view>()(sequence);
+}
+
+struct Output {
+  std::vector<Value> records;
+  std::vector<std::string> details;
+  RunReport report;
+};
+
+template <class Kernel>
+Output run_job(Job job, const RunOptions& options = two_threads) {
+  Output output;
+  std::uint32_t next_query = 0;
+  job.deliver = [&](const BlockResult& block) {
+    EXPECT_EQ(block.first_query, std::exchange(next_query, block.first_query + block.query_count));
+    for (const Value& record : block.records<Value>()) output.records.push_back(record);
+    output.details.insert(output.details.end(), block.details.begin(), block.details.end());
+  };
+  job.close = [&](const RunReport& report) { output.report = report; };
+  run<Kernel>(options, [&] { return job; });
+  EXPECT_EQ(next_query, job.queries.size());
+  return output;
+}
+
+struct Hashes {
+  using Record = Value;
+  static void run(const Tile& tile, Cpu& cpu, std::vector<Value>& out) {
+    out.resize(tile.sequences.count);
+    cpu.for_each(out.size(), [&](auto k) { out[k] = {0, tile.sequences.numbers[k], hash_of("", tile.sequences[k])}; });
+  }
+};
+
+template <class Kernel>
+void expect_all_hashes(const std::function<void(Job&)>& adjust = [](Job&) {}) {
+  const std::vector<Sequence> sequences = random_sequences(3000, 200);
+  std::vector<Value> expected;
+  for (std::uint32_t k = 0; k < sequences.size(); ++k) expected.push_back({0, k, hash_of("", sequences[k].residues)});
+  Job job{Database(sequences)};
+  adjust(job);
+  const Output output = run_job<Kernel>(job);
+  EXPECT_TRUE(output.records == expected);
+  EXPECT_EQ(output.report.records, expected.size());
+  EXPECT_EQ(output.report.progress.done_cells, job.database.total_residues());
+}
+
+TEST(Run, GivesEverySequenceOfAnyBytesOnceInInputOrder) { expect_all_hashes<Hashes>(); }
+
+TEST(Run, TilesHaveOneLengthIfAsked) {
+  struct OneLength : Hashes {
+    static void run(const Tile& tile, Cpu& cpu, std::vector<Value>& out) {
+      for (std::uint32_t k = 0; k < tile.sequences.count; ++k) {
+        if (tile.sequences.length(k) != tile.sequences.length(0)) throw InputError("mixed lengths");
+      }
+      Hashes::run(tile, cpu, out);
+    }
+  };
+  expect_all_hashes<OneLength>([](Job& job) { job.equal_lengths = true; });
+  EXPECT_THROW(expect_all_hashes<OneLength>(), InputError);
+}
+
+template <std::uint32_t most>
+struct Cramped : Hashes {
+  static void run(const Tile& tile, Cpu& cpu, std::vector<Value>& out) {
+    Hashes::run(tile, cpu, out);  // these must not count twice
+    if (tile.sequences.count > most) throw OutOfScratch("no room");
+  }
+};
+
+TEST(Run, HalvesATileThatDoesNotFit) {
+  expect_all_hashes<Cramped<7>>();
+  EXPECT_THAT([] { expect_all_hashes<Cramped<0>>(); }, ThrowsMessage<std::runtime_error>(HasSubstr("no room")));
+}
+
+TEST(Run, AFailureOnAWorkerNamesItsRankAndHost) {
+  struct Failing : Hashes {
+    static void run(const Tile& /*tile*/, Cpu& cpu, std::vector<Value>& /*out*/) {
+      cpu.for_each(9, [](std::size_t /*k*/) { throw std::logic_error("broken"); });
+    }
+  };
+  utsname host{};
+  uname(&host);
+  EXPECT_THAT([] { expect_all_hashes<Failing>(); },
+              ThrowsMessage<std::runtime_error>("rank 0 on " + std::string(host.nodename) + ": broken"));
+}
+
+TEST(Run, AFailureOfTheCallerReachesTheCaller) {
+  const auto fail = [](const auto&... /*any*/) { throw InputError("mine"); };
+  for (int step = 0; step < 4; ++step) {
+    const auto prepare = [&] {
+      Job job{Database(random_sequences(5, 5))};
+      if (step == 0) fail();
+      if (step == 1) job.open = fail;
+      if (step == 2) job.deliver = fail;
+      if (step == 3) job.close = fail;
+      return job;
+    };
+    EXPECT_THAT([&] { run<Hashes>(two_threads, prepare); }, ThrowsMessage<InputError>("mine")) << step;
+  }
+  EXPECT_THAT([] { run_job<Hashes>({Database(random_sequences(5, 5))}, {.backend = Backend::gpu}); },
+              ThrowsMessage<InputError>(HasSubstr("no GPU version")));
+}
+
+/// Keeps each query's lowest hashes, and finishes them with their residues.
+struct Lowest {
+  using Record = Value;
+  inline static std::atomic<std::size_t> pairs, skipped, finished;
+  inline static std::atomic<bool> stop;
+
+  explicit Lowest(const Parameters& parameters) : keep(std::stoul(parameters.at("keep"))) {}
+
+  static void run(const Tile& tile, Cpu& /*cpu*/, std::vector<Value>& out) {
+    if (stop) std::this_thread::sleep_for(std::chrono::milliseconds(50));  // so that the request is seen in time
+    for (std::uint32_t q = 0; q < tile.queries.count; ++q) {
+      std::uint64_t highest = UINT64_MAX;
+      for (const Value& last : detail::from_bytes<Value>(tile.hint)) {
+        if (last.query == tile.queries.numbers[q]) highest = last.hash;
+      }
+      for (std::uint32_t k = 0; k < tile.sequences.count; ++k, ++pairs) {
+        const std::uint64_t hash = hash_of(tile.queries[q], tile.sequences[k]);
+        if (hash <= highest) out.push_back({tile.queries.numbers[q], tile.sequences.numbers[k], hash});
+        skipped += hash > highest ? 1 : 0;
+      }
+    }
+  }
+  void reduce(std::vector<Value>& values) const {
+    std::sort(values.begin(), values.end(), [](const Value& a, const Value& b) {
+      return std::tie(a.query, a.hash, a.sequence) < std::tie(b.query, b.hash, b.sequence);
+    });
+    std::map<std::uint32_t, std::size_t> seen;
+    std::erase_if(values, [&](const Value& value) { return ++seen[value.query] > keep; });
+  }
+  std::string hint(std::span<const Value> values) const {
+    std::vector<Value> lasts;
+    std::map<std::uint32_t, std::size_t> seen;
+    std::copy_if(values.begin(), values.end(), std::back_inserter(lasts),
+                 [&](const Value& value) { return ++seen[value.query] == keep; });
+    return detail::to_bytes(lasts);
+  }
+  static void finish(const Tile& tile, std::span<const Value> values, Cpu& /*cpu*/, std::span<std::string> details) {
+    const std::uint32_t* numbers = tile.sequences.numbers;
+    for (std::size_t k = 0; k < values.size(); ++k, ++finished) {
+      const auto subject = std::lower_bound(numbers, numbers + tile.sequences.count, values[k].sequence) - numbers;
+      details[k] = tile.queries[values[k].query - tile.queries.numbers[0]];
+      details[k] += tile.sequences[subject];
+    }
+  }
+
+  std::size_t keep;
+};
+
+class RunWithQueries : public ::testing::Test {
+ protected:
+  RunWithQueries() {
+    Lowest::pairs = Lowest::skipped = Lowest::finished = 0;
+    Lowest::stop = false;
+    job_.records_per_query = 1 << 18;  // makes blocks of four queries
+  }
+
+  void expect_right_and_done_once(const Output& output) const {
+    std::vector<Value> expected;
+    for (std::uint32_t q = 0; q < job_.queries.size(); ++q) {
+      for (std::uint32_t k = 0; k < job_.database.size(); ++k)
+        expected.push_back({q, k, hash_of(job_.queries[q].residues, job_.database.residues(k))});
+    }
+    EXPECT_EQ(Lowest::pairs, expected.size());
+    Lowest(job_.parameters).reduce(expected);
+    ASSERT_TRUE(output.records == expected);
+    EXPECT_EQ(Lowest::finished, expected.size());
+    for (std::size_t k = 0; k < expected.size(); ++k) {
+      EXPECT_EQ(output.details.at(k),
+                job_.queries[expected[k].query].residues + std::string(job_.database.residues(expected[k].sequence)));
+    }
+  }
+
+  Job job_{Database(random_sequences(500, 200)), random_sequences(201, 100), {{"keep", "3"}}};
+};
+
+TEST_F(RunWithQueries, ReducesHintsAndFinishes) {
+  expect_right_and_done_once(run_job<Lowest>(job_));
+  EXPECT_GT(Lowest::skipped, 0);
+  job_.finish = false;
+  EXPECT_TRUE(run_job<Lowest>(job_).details.empty());
+}
+
+TEST_F(RunWithQueries, StopsAndResumesWithoutRepeatingWork) {
+  const testing::TemporaryFolder folder;
+  job_.journal = folder.path("journal");
+  RunOptions options = two_threads;
+  options.stop = &Lowest::stop;
+  for (const double share : {0.1, 0.4}) {
+    options.progress = [&](const Progress& progress) {
+      if (progress.done_cells > share * progress.total_cells) Lowest::stop = true;
+    };
+    EXPECT_THAT([&] { run_job<Lowest>(job_, options); }, ThrowsMessage<Stopped>(HasSubstr("on request")));
+    Lowest::stop = false;
+  }
+  Job other = job_;
+  other.queries.back().residues += 'A';
+  EXPECT_THAT([&] { run_job<Lowest>(other); }, ThrowsMessage<InputError>(HasSubstr("the query set")));
+
+  job_.tuning["speed"] = "high";
+  job_.records_per_query = 1;  // the journal's blocks still count
+  const Output output = run_job<Lowest>(job_);
+  expect_right_and_done_once(output);
+  EXPECT_GT(output.report.progress.resumed_cells, 0.4 * output.report.progress.total_cells);
+  EXPECT_FALSE(std::filesystem::exists(job_.journal));
+}
+
+}  // namespace
+}  // namespace seqshoal

@@ -1,0 +1,176 @@
+// Values as bytes: on the wire and in the journal.
+#include <gmock/gmock.h>
+#include <xxhash.h>
+
+#include "src/engine/journal.hpp"
+#include "src/engine/messages.hpp"
+#include "src/engine/wire.hpp"
+#include "tests/support/fixtures.hpp"
+
+namespace seqshoal {
+namespace {
+
+using namespace std::string_literals;
+using ::testing::AllOf;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::ThrowsMessage;
+
+template <class T>
+T sent(const T& message) {
+  return std::get<T>(wire::decode<Message>(wire::encode(Message(message))));
+}
+
+Task sample_task() {
+  Task task{1ULL << 40, 2, 3, {4, 5}, {}, {}, "hint", "\0\xff"s};
+  task.queries.add(7, "AC");
+  task.queries.add(8, "\0"s);
+  task.subjects.add(9, "WWW");
+  return task;
+}
+
+TEST(Wire, TasksAndResultsArriveWhole) {
+  const Task task = sent(sample_task());
+  EXPECT_EQ(std::tie(task.id, task.worker, task.group, task.places, task.hint, task.records),
+            std::tuple(1ULL << 40, 2U, 3U, Range{4, 5}, "hint", "\0\xff"s));
+  EXPECT_THAT(task.queries.numbers, ElementsAre(7, 8));
+  EXPECT_EQ(task.queries.view()[1], "\0"s);
+  EXPECT_EQ(task.subjects.view()[0], "WWW");
+
+  const TaskResult result = sent(TaskResult{1, "records", {"", "b"}, 0.25, 0.5, {.peak_bytes = 6}, 7});
+  EXPECT_EQ(std::tie(result.id, result.records, result.loading_seconds, result.seconds, result.peak_host_bytes),
+            std::tuple(1U, "records", 0.25, 0.5, 7U));
+  EXPECT_THAT(result.details, ElementsAre("", "b"));
+  EXPECT_EQ(result.device.peak_bytes, 6);
+}
+
+TEST(Wire, NestedValuesAndErrorsArriveWhole) {
+  const RankView view = sent(Hello{{"host", 3, {0, 5}, {{1, "GPU-a", "H100", 80, false, true, "busy"}}, "why"}}).view;
+  EXPECT_EQ(std::tie(view.host, view.node, view.cpus, view.problem), std::tuple("host", 3, std::vector{0, 5}, "why"));
+  const GpuInfo& gpu = view.gpus.at(0);
+  EXPECT_EQ(std::tie(gpu.ordinal, gpu.uuid, gpu.model, gpu.total_bytes, gpu.watchdog, gpu.display, gpu.problem),
+            std::tuple(1, "GPU-a", "H100", 80U, false, true, "busy"));
+  const Parameters parameters{{"", "empty"}, {"matrix", "A\n1"}};
+  EXPECT_EQ(sent(seqshoal::Setup{parameters}).parameters, parameters);
+  EXPECT_THAT([] { sent(Outcome{Outcome::Kind::bad_input, "why"}).raise(); }, ThrowsMessage<InputError>("why"));
+}
+
+TEST(Wire, MalformedBytesAreRefused) {
+  const std::string bytes = wire::encode(Message(sample_task()));
+  for (std::size_t size = 0; size < bytes.size(); ++size) {
+    EXPECT_THROW(wire::decode<Message>(bytes.substr(0, size)), wire::Reader::Malformed) << size;
+  }
+  EXPECT_THROW(wire::decode<Message>("\xff" + bytes.substr(1)), wire::Reader::Malformed);
+  for (const std::uint64_t count : {9ULL, 1ULL << 40, 1ULL << 61, ~0ULL}) {
+    const std::string too_many = wire::encode(count) + std::string(8, '\0');
+    EXPECT_THROW(wire::decode<std::string>(too_many), wire::Reader::Malformed);
+    EXPECT_THROW(wire::decode<std::vector<std::uint64_t>>(too_many), wire::Reader::Malformed);
+    EXPECT_THROW(wire::decode<std::vector<std::string>>(too_many), wire::Reader::Malformed);
+    EXPECT_THROW(wire::decode<Parameters>(too_many), wire::Reader::Malformed);
+  }
+}
+
+class JournalFile : public ::testing::Test {
+ protected:
+  JournalFile() {
+    Journal journal(path_, header_, Journal::Earlier::resume);
+    for (const JournalEntry& entry :
+         {JournalEntry(TileEntry{0, {0, 2}, 10, "a"}), {DetailsEntry{0, 5, {"b"}}}, {TileEntry{1, {2, 3}, 15, "c"}}}) {
+      journal.append(entry);
+      ends_.push_back(content().size());
+    }
+    whole_ = content();
+  }
+
+  std::string content() const { return read_file(path_, 1 << 20); }
+
+  /// The letters of the entries that a resume finds. It adds "z".
+  std::string resume(Journal::Earlier earlier = Journal::Earlier::resume) const {
+    Journal journal(path_, header_, earlier);
+    std::string letters;
+    for (const std::uint32_t block : {0, 1}) {
+      journal.replay(block, [&](const JournalEntry& entry) {
+        const auto* tile = std::get_if<TileEntry>(&entry);
+        letters += tile != nullptr ? tile->records : std::get<DetailsEntry>(entry).details.at(0);
+      });
+    }
+    journal.append(TileEntry{1, {0, 1}, 1, "z"});
+    return letters;
+  }
+
+  void expect_entries_before(std::size_t offset, const std::string& bytes) const {
+    folder_.write("journal", bytes);
+    const std::string kept("abc", std::upper_bound(ends_.begin(), ends_.end(), offset) - ends_.begin());
+    EXPECT_EQ(resume(), kept) << offset;
+    EXPECT_EQ(resume(), kept + "z") << offset;
+  }
+
+  template <class Matcher>
+  void expect_refused(const std::string& bytes, const Matcher& message) const {
+    folder_.write("journal", bytes);
+    EXPECT_THAT([&] { resume(); }, ThrowsMessage<InputError>(message));
+    EXPECT_EQ(content(), bytes);
+    EXPECT_EQ(resume(Journal::Earlier::discard), "");
+  }
+
+  static constexpr std::size_t version_offset = 16, first_frame = 20;
+  testing::TemporaryFolder folder_;
+  std::string path_ = folder_.path("journal"), whole_;
+  JournalHeader header_{{{"gapopen", "11"}}, {4, 1}, 100};
+  std::vector<std::size_t> ends_;
+};
+
+TEST_F(JournalFile, VersionOneStaysReadable) {
+  const auto u32 = [](std::uint32_t value) { return wire::encode(value); };
+  const auto u64 = [](std::uint64_t value) { return wire::encode(value); };
+  const auto text = [&](const std::string& bytes) { return u64(bytes.size()) + bytes; };
+  const auto frame = [&](const std::string& bytes) {
+    return u64(bytes.size()) + u64(XXH3_64bits(bytes.data(), bytes.size())) + bytes;
+  };
+  folder_.write("journal",
+                "seqshoal journal" + u32(1) +
+                    frame('\0' + u64(1) + text("gapopen") + text("11") + u64(1) + u32(5) + wire::encode(80.0)) +
+                    frame('\1' + u32(0) + u32(0) + u32(2) + wire::encode(10.0) + text("x")) +
+                    frame('\2' + u32(0) + u32(0) + u64(1) + text("y")));
+  EXPECT_THAT(describe_journal(path_), AllOf(HasSubstr("12.5% done"), HasSubstr("gapopen")));
+  EXPECT_EQ(resume(), "xy");
+  const Journal journal(path_, header_, Journal::Earlier::resume);
+  EXPECT_THAT(journal.header().blocks, ElementsAre(5));
+  EXPECT_EQ(journal.resumed_cells(), 11);
+}
+
+TEST_F(JournalFile, ATornTailLosesOnlyItself) {
+  for (std::size_t size = 0; size <= whole_.size(); ++size) expect_entries_before(size, whole_.substr(0, size));
+  expect_entries_before(whole_.size(), whole_ + std::string(100, '\0'));
+  expect_entries_before(0, std::string(100, '\0'));
+}
+
+TEST_F(JournalFile, NothingFromADamagedFrameOnIsTrusted) {
+  for (std::size_t offset = first_frame; offset < whole_.size(); ++offset) {
+    std::string damaged = whole_;
+    damaged[offset] = static_cast<char>(damaged[offset] ^ 1 << offset % 8);
+    expect_entries_before(offset, damaged);
+  }
+}
+
+TEST_F(JournalFile, OtherFilesVersionsAndRunsAreRefusedAndKept) {
+  expect_refused(">my only copy\nACGT\n", HasSubstr("is no seqshoal journal"));
+  expect_refused(std::string(whole_).replace(version_offset, 1, "\2"), HasSubstr("format version 2"));
+  header_.identity = {{"gapopen", "10"}, {"mode", "global"}};
+  expect_refused(whole_, AllOf(HasSubstr("gapopen was '11' and is '10'"), HasSubstr("mode"), HasSubstr("--restart")));
+}
+
+TEST_F(JournalFile, HasOneOwnerAndGoesWithItsWork) {
+  {
+    Journal owner(path_, header_, Journal::Earlier::resume);
+    EXPECT_THROW(resume(Journal::Earlier::discard), InputError);
+    EXPECT_EQ(content(), whole_);
+    owner.remove();
+  }
+  EXPECT_FALSE(std::filesystem::exists(path_));
+  { const Journal unused(path_, header_, Journal::Earlier::resume); }
+  EXPECT_FALSE(std::filesystem::exists(path_));
+}
+
+}  // namespace
+}  // namespace seqshoal
