@@ -17,8 +17,7 @@ namespace {
 using namespace seqshoal;
 using Record = SearchKernel::Record;
 
-// A database of 100 GB has as many groups.
-constexpr std::uint32_t workers = 256, groups = 3000, subjects = 60000, subject_length = 360;
+constexpr std::uint32_t workers = 256, subjects = 60000, subject_length = 360;
 constexpr std::uint32_t blocks = 8, queries_per_block = 128, query_length = 512, aligned_length = 150;
 
 template <class Work>
@@ -64,7 +63,8 @@ double serve(Post& post, std::uint32_t hits_per_query) {
   return seconds;
 }
 
-Cost measure(const SearchInput& input, const SearchOptions& options, std::uint32_t hits_per_query) {
+Cost measure(const SearchInput& input, const SearchOptions& options, std::uint32_t groups,
+             std::uint32_t hits_per_query) {
   const testing::TemporaryFolder folder;
   SearchJob search(input, options, {});
   const auto sink =
@@ -115,16 +115,17 @@ std::vector<Sequence> proteins(std::uint32_t count, std::uint32_t length) {
 int main() {
   const SearchInput input{proteins(blocks * queries_per_block, query_length),
                           Database(proteins(subjects, subject_length))};
-  constexpr std::uint32_t hits_per_query = 4;
-  const Cost leases = measure(input, {.alignments = false}, 0);
-  Cost merged = measure(input, {.alignments = false}, hits_per_query);
+  constexpr std::uint32_t groups = 3000, hits_per_query = 4;  // a database of 100 GB has as many groups
+  const Cost leases = measure(input, {.alignments = false}, groups, 0);
+  Cost merged = measure(input, {.alignments = false}, groups, hits_per_query);
   merged.delivery = 0;  // it belongs to the reported hits
-  const Cost aligned = measure(input, {}, hits_per_query);
+  // Few leases, and nearly every hit is reported: so this one includes its merging.
+  const Cost aligned = measure(input, {}, 8, 64);
 
   fmt::print("| Microseconds per | Count | Coordinator | The same by the clock | Messages | Delivery |\n");
   fmt::print("|---|--:|--:|--:|--:|--:|\n");
   const auto lease_count = static_cast<double>(leases.report.leases);
   print("lease", leases, {}, lease_count);
   print("merged hit", merged, leases, lease_count * queries_per_block * hits_per_query);
-  print("reported hit with its alignment", aligned, merged, static_cast<double>(aligned.report.records));
+  print("reported hit with its alignment", aligned, {}, static_cast<double>(aligned.report.records));
 }
