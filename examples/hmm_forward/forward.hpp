@@ -59,22 +59,23 @@ class Forward {
 
   SEQSHOAL_HOST_DEVICE void add(char letter) {
     const double* emitted = Emissions<states>::row_of(emissions_, letter);
-    double next[states]{};
+    double here[states];
+    UNROLL
+    for (int state = 0; state < states; ++state) here[state] = entering_[state] * emitted[state];
     likelihood_ = 0;
     UNROLL
-    for (int from = 0; from < states; ++from) {
-      const double here = entering_[from] * emitted[from];
-      likelihood_ += here;
-      UNROLL
-      for (int to = 0; to < states; ++to) next[to] += here * chain_.transitions[from][to];
+    for (int state = 0; state < states; ++state) likelihood_ += here[state];
+    UNROLL
+    for (int to = 0; to < states; ++to) {
+      double sum = here[0] * chain_.transitions[0][to];
+      for (int from = 1; from < states; ++from) sum += here[from] * chain_.transitions[from][to];
+      entering_[to] = sum;
     }
     // Scaling by a power of two is exact, and needs neither a division nor a logarithm for each letter.
     for (; likelihood_ < 1 / scale && likelihood_ > 0; likelihood_ *= scale, ++scalings_) {
       UNROLL
-      for (int state = 0; state < states; ++state) next[state] *= scale;
+      for (int state = 0; state < states; ++state) entering_[state] *= scale;
     }
-    UNROLL
-    for (int state = 0; state < states; ++state) entering_[state] = next[state];
   }
 
   /// Minus infinity for an impossible sequence.
