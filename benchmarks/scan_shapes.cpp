@@ -25,8 +25,8 @@ double best_seconds(const std::function<void()>& work) {
 void measure(DeviceSlot& slot, const SequenceView& subjects, const std::vector<std::string>& queries) {
   for (int index = 0; index < static_cast<int>(gpu::scan_shapes.size()); ++index) {
     const gpu::ScanShape& shape = gpu::scan_shapes[index];
-    const Scoring scoring =
-        testing::blosum62({11, 1, shape.recurrence == gpu::Recurrence::ends ? Mode::global : Mode::local});
+    const Scoring scoring = testing::blosum62({shape.fixed_open > 0 ? shape.fixed_open : 11, 1,
+                                               shape.recurrence == gpu::Recurrence::ends ? Mode::global : Mode::local});
     ScanTask task = testing::whole_task(scoring, queries, subjects);
     for (Piece& piece : task.pieces) piece.cutoff_column = 0;
     task.cutoff_columns = 1;
@@ -36,8 +36,9 @@ void measure(DeviceSlot& slot, const SequenceView& subjects, const std::vector<s
     const gpu::LanePlan plan = gpu::plan_lanes(task.probes, index);
     const double cells = plan.passes() * plan.work_per_residue() * shape.tcups / gpu::unit_tcups *
                          static_cast<double>(subjects.total_residues());
-    fmt::print("recurrence {}, {} columns, two {}, {} blocks: {:.2f} TCUPS\n", static_cast<int>(shape.recurrence),
-               shape.columns, shape.two_subjects ? "subjects" : "queries", shape.blocks,
+    fmt::print("recurrence {}, {} columns, two {}, {} blocks, fixed opening {}: {:.2f} TCUPS\n",
+               static_cast<int>(shape.recurrence), shape.columns, shape.two_subjects ? "subjects" : "queries",
+               shape.blocks, shape.fixed_open,
                cells / best_seconds([&] { gpu::find_candidates(context, task, plan); }) / 1e12);
     if (index > 0) continue;
 

@@ -17,7 +17,7 @@ struct GapRules {
   SEQSHOAL_HOST_DEVICE bool local() const { return mode == Mode::local; }
   SEQSHOAL_HOST_DEVICE bool query_ends_free() const { return mode != Mode::global && mode != Mode::query_in_subject; }
   SEQSHOAL_HOST_DEVICE bool subject_ends_free() const { return mode != Mode::global && mode != Mode::subject_in_query; }
-  SEQSHOAL_HOST_DEVICE int first() const { return open + extend; }
+  SEQSHOAL_HOST_DEVICE constexpr int first() const { return open + extend; }
   SEQSHOAL_HOST_DEVICE int top_border(int column) const {
     return column < 0 || query_ends_free() ? 0 : -first() - column * extend;
   }

@@ -27,8 +27,8 @@ using Packed = std::uint32_t;
 template <class T, int size>
 struct Array {
   T values[size];  // NOLINT(modernize-avoid-c-arrays)
-  SEQSHOAL_INLINE T& operator[](int index) { return values[index]; }
-  SEQSHOAL_INLINE const T& operator[](int index) const { return values[index]; }
+  SEQSHOAL_INLINE constexpr T& operator[](int index) { return values[index]; }
+  SEQSHOAL_INLINE constexpr const T& operator[](int index) const { return values[index]; }
 };
 
 template <int count>
@@ -57,13 +57,12 @@ SEQSHOAL_INLINE Packed max3(Packed a, Packed b, Packed c) { return __vimax3_s16x
 SEQSHOAL_INLINE Packed add_max(Packed a, Packed b, Packed c) { return __viaddmax_s16x2(a, b, c); }
 SEQSHOAL_INLINE Packed add_max_zero(Packed a, Packed b, Packed c) { return __viaddmax_s16x2_relu(a, b, c); }
 SEQSHOAL_INLINE int add_byte(int sum, std::uint32_t bytes, int k) { return __dp4a(int(bytes), 1 << 8 * k, sum); }
-SEQSHOAL_INLINE Packed add_doubled_byte_to_high(Packed sum, std::uint32_t bytes, int k) {
-  const std::uint32_t factor = k % 2 == 1 ? 0x80000000U : 0x8000U;
+SEQSHOAL_INLINE Packed add_byte_pair(Packed sum, std::uint32_t factors, std::uint32_t bytes, int pair) {
   Packed out;
-  if (k >= 2) {
-    asm("dp2a.hi.u32.s32 %0,%1,%2,%3;" : "=r"(out) : "r"(factor), "r"(bytes), "r"(sum));
+  if (pair == 1) {
+    asm("dp2a.hi.u32.s32 %0,%1,%2,%3;" : "=r"(out) : "r"(factors), "r"(bytes), "r"(sum));
   } else {
-    asm("dp2a.lo.u32.s32 %0,%1,%2,%3;" : "=r"(out) : "r"(factor), "r"(bytes), "r"(sum));
+    asm("dp2a.lo.u32.s32 %0,%1,%2,%3;" : "=r"(out) : "r"(factors), "r"(bytes), "r"(sum));
   }
   return out;
 }
@@ -86,14 +85,17 @@ SEQSHOAL_INLINE Packed add_max_zero(Packed a, Packed b, Packed c) { return max3(
 SEQSHOAL_INLINE int add_byte(int sum, std::uint32_t bytes, int k) {
   return static_cast<int>(static_cast<std::uint32_t>(sum) + static_cast<std::int8_t>(bytes >> 8 * k));
 }
-/// The byte is doubled because 65536 fits no factor of the dot-product instruction.
-SEQSHOAL_INLINE Packed add_doubled_byte_to_high(Packed sum, std::uint32_t bytes, int k) {
-  return sum + 0x8000 * static_cast<std::int8_t>(bytes >> 8 * k);
+/// Adds the word's first or second pair of signed bytes, times the unsigned halves of `factors`.
+SEQSHOAL_INLINE Packed add_byte_pair(Packed sum, std::uint32_t factors, std::uint32_t bytes, int pair) {
+  return sum + (factors & 0xffff) * add_byte(0, bytes, 2 * pair) + (factors >> 16) * add_byte(0, bytes, 2 * pair + 1);
 }
 SEQSHOAL_INLINE std::uint32_t shift_in_sign(std::uint32_t bits, int value) { return bits << 1 | (value < 0 ? 1 : 0); }
 /// The value, of which the device's compiler then knows nothing.
 SEQSHOAL_INLINE std::uint32_t opaque(std::uint32_t value) { return value; }
 
 #endif
+
+/// A byte meant for the high half is stored doubled, because 65536 fits no factor. The low half must not go negative.
+constexpr std::uint32_t to_high_half = 0x8000;
 
 }  // namespace seqshoal::gpu

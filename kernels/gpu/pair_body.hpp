@@ -14,9 +14,10 @@ struct StripePlace {
 
 template <bool local, bool trace>
 class StripeFill {
+  enum class Row : std::uint8_t { last, other };
   /// What enters the steps of a turn from memory.
   struct Inputs {
-    Array<std::uint8_t, pair_turn_steps> residues;
+    Array<std::uint32_t, pair_turn_steps> residues;
     Array<Edge, pair_turn_steps> edges;
   };
 
@@ -33,12 +34,17 @@ class StripeFill {
       if (linked && place.stripe > 0) {
         warp.wait(data.progress + place.item - 1, smaller(end + warp_lanes + pair_turn_steps, steps));
       }
-      if (first == 0) next = fill.load(0, warp);
+      if (first == 0) next = fill.template load<false>(0, warp);
       SEQSHOAL_NO_UNROLL
       for (int step = first; step < end; step += pair_turn_steps) {
         const Inputs inputs = next;
-        next = fill.load(step + pair_turn_steps, warp);
-        fill.turn(data.gaps, step, inputs, warp);
+        if (step >= warp_lanes && step + 2 * pair_turn_steps <= task.subject_length) {
+          next = fill.template load<true>(step + pair_turn_steps, warp);
+          fill.template turn<true>(data.gaps, step, inputs, warp);
+        } else {
+          next = fill.template load<false>(step + pair_turn_steps, warp);
+          fill.template turn<false>(data.gaps, step, inputs, warp);
+        }
       }
       if (linked) warp.publish(data.progress + place.item, end);
     }
@@ -47,7 +53,8 @@ class StripeFill {
 
  private:
   SEQSHOAL_INLINE StripeFill(const PairData& data, const PairTask& task, const StripePlace& place, int lane)
-      : lane_(lane),
+      : listens_(opaque(lane == 0 ? 0 : 1)),
+        lane_(lane),
         rows_(task.subject_length),
         first_column_(place.stripe * stripe_columns + lane * pair_columns),
         last_(task.query_length - 1 - first_column_),
@@ -77,21 +84,25 @@ class StripeFill {
     }
   }
 
-  SEQSHOAL_INLINE bool is_row(int row) const { return static_cast<unsigned>(row) < static_cast<unsigned>(rows_); }
+  /// `inside` says that every lane is within the subject, and not in its last row, which spares a fifth of the work.
+  template <bool inside>
+  SEQSHOAL_INLINE bool is_row(int row) const {
+    return inside || static_cast<unsigned>(row) < static_cast<unsigned>(rows_);
+  }
 
-  template <class Warp>
+  template <bool inside, class Warp>
   SEQSHOAL_INLINE Inputs load(int first_step, Warp& warp) const {
     Inputs inputs{};
     SEQSHOAL_UNROLL
     for (int k = 0; k < pair_turn_steps; ++k) {
-      const int row = first_step + k - lane_;
-      if (is_row(row)) inputs.residues[k] = subject_[row];
-      if (is_row(row) && reads_) inputs.edges[k] = warp.load_shared_edge(edges_ + row);
+      const std::ptrdiff_t row = std::ptrdiff_t{first_step - lane_} + k;
+      if (is_row<inside>(static_cast<int>(row))) inputs.residues[k] = static_cast<unsigned char>(subject_[row]);
+      if (is_row<inside>(static_cast<int>(row)) && reads_) inputs.edges[k] = warp.load_shared_edge(edges_ + row);
     }
     return inputs;
   }
 
-  template <class Warp>
+  template <bool inside, class Warp>
   SEQSHOAL_INLINE void turn(const GapRules& gaps, int first_step, const Inputs& inputs, Warp& warp) {
     Array<Words<2>, pair_turn_steps> scores{};
     SEQSHOAL_UNROLL
@@ -99,17 +110,20 @@ class StripeFill {
     SEQSHOAL_UNROLL
     for (int k = 0; k < pair_turn_steps; ++k) {
       const int row = first_step + k - lane_;
-      Edge left = {{{{warp.shuffle_up(gap_, 1), warp.shuffle_up(above_[pair_columns - 1], 1)}}}};
-      if (lane_ == 0) left = inputs.edges[k];  // zeros are the local border
+      // One of the two terms is always 0, and both are at the local border.
+      Edge left = {{{{warp.shuffle_up(gap_, 1) * listens_ + inputs.edges[k][0],
+                      warp.shuffle_up(above_[pair_columns - 1], 1) * listens_ + inputs.edges[k][1]}}}};
       if (!local && first_column_ == 0) {
         left[1] = gaps.left_border(row);
         left[0] = left[1] - gaps.first();
       }
-      if (!is_row(row)) continue;
+      if (!is_row<inside>(row)) continue;
       const std::uint32_t bits = fill_row(gaps, scores[k], left);
-      if constexpr (trace) directions_[static_cast<std::size_t>(first_step + k) * warp_lanes] = bits;
-      if (writes_) edges_[row] = {{{{static_cast<Packed>(gap_), static_cast<Packed>(above_[pair_columns - 1])}}}};
-      local ? track_local(row) : track_ends(gaps, row);
+      if constexpr (trace) directions_[(std::ptrdiff_t{first_step} + k) * warp_lanes] = bits;
+      if (writes_)
+        edges_[std::ptrdiff_t{first_step - lane_} + k] = {
+            {{{static_cast<Packed>(gap_), static_cast<Packed>(above_[pair_columns - 1])}}}};
+      local ? track_local(row) : track_ends(gaps, row, !inside && row == rows_ - 1 ? Row::last : Row::other);
     }
   }
 
@@ -150,8 +164,8 @@ class StripeFill {
     }
   }
 
-  SEQSHOAL_INLINE void track_ends(const GapRules& gaps, int row) {
-    const bool last_row = row == rows_ - 1;
+  SEQSHOAL_INLINE void track_ends(const GapRules& gaps, int row, Row which) {
+    const bool last_row = which == Row::last;
     if (!last_row && !(gaps.subject_ends_free() && last_ >= 0 && last_ < pair_columns)) return;
     const int from = last_row && gaps.query_ends_free() ? 0 : last_;
     SEQSHOAL_UNROLL
@@ -170,6 +184,7 @@ class StripeFill {
     return end_;
   }
 
+  std::uint32_t listens_;
   int lane_, rows_, first_column_;
   int last_;  // the query's last column, counted from this lane's first
   bool reads_, writes_;

@@ -9,8 +9,8 @@
 namespace seqshoal::gpu {
 namespace {
 
-/// On an H100, padding included, from benchmarks/scan_shapes.cpp.
-constexpr double score_tcups = 2, path_tcups = 1;
+/// On an H100, padding included: the kernel's own time in benchmarks/scan_shapes.cpp, by Nsight Compute.
+constexpr double score_tcups = 2.2, path_tcups = 1;
 /// A fifth of what a full H100 does, which leaves room for older cards.
 constexpr double steps_per_millisecond = 2000, walk_steps_per_millisecond = 1000;
 /// From here on a pair gets a warp per stripe, so that no warp is left running long after the others.

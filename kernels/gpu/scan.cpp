@@ -10,23 +10,13 @@ constexpr double steps_per_millisecond = 600;
 
 ScanData describe_queries(const DeviceContext& context, const LanePlan& plan) {
   Gpu& gpu = context.gpu;
-  const GapRules& gaps = context.scoring.gaps();
-  ScanData data{plan.shape(), gaps, context.matrix, context.probe_codes};
+  ScanData data{plan.shape(), {context.scoring.gaps(), plan.shape().turn_rows()}, context.matrix, context.probe_codes};
   data.probe_offsets = gpu.upload(context.probes.offsets());
   data.lanes = gpu.upload(plan.lanes);
   data.passes = plan.passes();
   data.profiles =
       gpu.allocate<Words<4>>(std::size_t{1} * data.passes * data.shape.profile_entries(data.matrix.letters));
   data.residues = gpu.sequences().residues;
-  data.extend = both(gaps.extend);
-  data.minus_extend = both(-gaps.extend);
-  data.minus_open = both(-gaps.open);
-  data.minus_first = both(-gaps.first());
-  data.three_extends = both(3 * gaps.extend);
-  // Score 0 in the last column of the triple, at the last step of the turn, as a gap that is still to be opened.
-  for (int triple = 0; triple < widest_lane / 3; ++triple) {
-    data.floors[triple] = both(gaps.open + (3 * triple + data.shape.turn_rows() + 2) * gaps.extend);
-  }
   return data;
 }
 

@@ -13,6 +13,7 @@ class BundleScan {
   static constexpr Recurrence recurrence = scan_shapes[shape_index].recurrence;
   static constexpr int columns = scan_shapes[shape_index].columns;
   static constexpr bool two_subjects = scan_shapes[shape_index].two_subjects;
+  static constexpr int fixed_open = scan_shapes[shape_index].fixed_open;
   static constexpr int turn_rows = scan_shapes[shape_index].turn_rows();
   static constexpr int width = scan_shapes[shape_index].bundle_pieces();
   static constexpr int per_load = scan_shapes[shape_index].columns_per_load();
@@ -27,7 +28,9 @@ class BundleScan {
  public:
   template <class Warp>
   SEQSHOAL_INLINE static void run(const ScanData& data, const Words<4>* profile, int pass, int bundle, Warp& warp) {
-    BundleScan scan(data, profile, pass, bundle, warp.lane());
+    constexpr ScanCosts fixed({fixed_open, 1}, turn_rows);
+    const ScanCosts& costs = fixed_open > 0 ? fixed : data.costs;
+    BundleScan scan(data, costs, profile, {pass, bundle, warp.lane()});
     const int steps = data.bundles[bundle].steps;
     int* progress = data.edges == nullptr ? nullptr : data.progress + pass * data.bundle_count + bundle;
     for (int first = 0; first < steps; first += chunk_steps) {
@@ -36,26 +39,30 @@ class BundleScan {
       if (progress != nullptr && pass > 0) {
         warp.wait(progress - data.bundle_count, smaller(end + scan_lanes + edges_ahead, steps));
       }
-      first == 0 ? scan.load_first_edges(warp) : scan.rows_.rebase(data, scan.context_);
+      first == 0 ? scan.load_first_edges(warp) : scan.rows_.rebase(costs, scan.context_);
       SEQSHOAL_NO_UNROLL
-      for (int step = first; step < end; step += turn_rows) scan.turn(data, step, warp);
+      for (int step = first; step < end; step += turn_rows) scan.turn(data, costs, step, warp);
       if (progress != nullptr) warp.publish(progress, end);
     }
     scan.report(data, warp);
   }
 
  private:
-  SEQSHOAL_INLINE BundleScan(const ScanData& data, const Words<4>* profile, int pass, int bundle, int warp_lane)
-      : piece_(bundle * width + warp_lane / scan_lanes * halves),
-        context_(locate(data, pass, warp_lane % scan_lanes, piece_)),
-        rows_(data, context_),
+  struct Place {
+    int pass, bundle, warp_lane;
+  };
+
+  SEQSHOAL_INLINE BundleScan(const ScanData& data, const ScanCosts& costs, const Words<4>* profile, Place at)
+      : piece_(at.bundle * width + at.warp_lane / scan_lanes * halves),
+        context_(locate(data, at.pass, at.warp_lane % scan_lanes, piece_)),
+        rows_(costs, context_),
         profile_(profile + context_.lane),
         listens_(opaque(context_.lane == 0 ? 0 : 1)),
         reads_(context_.lane == 0 && context_.parts[0].first_column + context_.parts[1].first_column > 0),
         writes_(context_.lane == scan_lanes - 1 && context_.continues != 0) {
-    const std::size_t row = std::size_t{data.bundles[bundle].first_row} + Bundle::rows_before - context_.lane;
+    const std::size_t row = std::size_t{data.bundles[at.bundle].first_row} + Bundle::rows_before - context_.lane;
     letters_ = data.letters + row * width + piece_ % width;
-    edges_ = reinterpret_cast<std::uintptr_t>(data.edges) + (row * subjects + warp_lane / scan_lanes) * sizeof(Edge);
+    edges_ = reinterpret_cast<std::uintptr_t>(data.edges) + (row * subjects + at.warp_lane / scan_lanes) * sizeof(Edge);
     SEQSHOAL_UNROLL
     for (int half = 0; half < halves; ++half) letter_[half] = letters_[half];
   }
@@ -91,7 +98,9 @@ class BundleScan {
         if (j >= columns) break;
         if constexpr (two_subjects) {
           const int sum = add_byte(static_cast<int>(rows_.diagonal(j)), words[k / 4], k % 4);
-          match[j] = add_doubled_byte_to_high(sum, high_words[k / 4], k % 4);
+          match[j] = add_byte_pair(sum, to_high_half << 16 * (k % 2), high_words[k / 4], k / 2 % 2);
+        } else if constexpr (recurrence <= Recurrence::fine_bound) {
+          match[j] = add_byte_pair(rows_.diagonal(j), to_high_half << 16 | 1, words[k / 2], k % 2);
         } else {
           match[j] = add(rows_.diagonal(j), words[k]);
         }
@@ -101,7 +110,7 @@ class BundleScan {
   }
 
   template <class Warp>
-  SEQSHOAL_INLINE void turn(const ScanData& data, int first_step, Warp& warp) {
+  SEQSHOAL_INLINE void turn(const ScanData& data, const ScanCosts& costs, int first_step, Warp& warp) {
     SEQSHOAL_UNROLL
     for (int k = 0; k < turn_rows; ++k) {
       const Array<Packed, columns> match = add_scores(data);
@@ -111,7 +120,7 @@ class BundleScan {
       Edge& stored = stored_[k % edges_ahead];
       const Edge left = {{{{shuffled_[0] * listens_ + stored[0], shuffled_[1] * listens_ + stored[1]}}}};
       if (reads_) stored = warp.load_shared_edge(edge(k + edges_ahead));
-      const Edge right = rows_.advance(data, match, left, first_step + k, k);
+      const Edge right = rows_.advance(costs, match, left, first_step + k, k);
       if (writes_) warp.store_shared_edge(edge(k), right);
       shuffled_[0] = warp.shuffle_up(right[0], 1);
       shuffled_[1] = warp.shuffle_up(right[1], 1);
@@ -127,7 +136,7 @@ class BundleScan {
       const int probe = context_.parts[half].probe, piece = piece_ + (two_subjects ? half : 0);
       if (probe < 0 || piece >= data.piece_count) continue;
       warp.atomic_max(data.scores + static_cast<std::size_t>(probe) * data.piece_count + piece,
-                      rows_.result(data, context_, half));
+                      rows_.result(data.costs, context_, half));
     }
   }
 

@@ -43,9 +43,29 @@ constexpr int bound_limit = 16384, bound_max_open = 256, bound_max_extend = 16;
 /// An exact local score from here on may have wrapped.
 constexpr int local_limit = 32767 - Matrix::max_score;
 
+/// Packed beforehand, so that the loop only reads them.
+struct ScanCosts {
+  SEQSHOAL_INLINE constexpr ScanCosts(GapRules rules, int turn_rows)
+      : gaps(rules),
+        extend(both(gaps.extend)),
+        minus_extend(both(-gaps.extend)),
+        minus_open(both(-gaps.open)),
+        minus_first(both(-gaps.first())),
+        three_extends(both(3 * gaps.extend)) {
+    // Score 0 in the last column of the triple, at the last step of the turn, as a gap that is still to be opened.
+    for (int triple = 0; triple < widest_lane / 3; ++triple) {
+      floors[triple] = both(gaps.open + (3 * triple + turn_rows + 2) * gaps.extend);
+    }
+  }
+
+  GapRules gaps;
+  Packed extend, minus_extend, minus_open, minus_first, three_extends;
+  Array<Packed, widest_lane / 3> floors{};
+};
+
 struct ScanData {
   ScanShape shape;
-  GapRules gaps;
+  ScanCosts costs;
   DeviceMatrix matrix;
 
   const std::uint8_t* probe_codes = nullptr;
@@ -66,19 +86,20 @@ struct ScanData {
   int tickets_per_pass = 0;
   int* next_ticket = nullptr;
   int* scores = nullptr;  // by probe and piece
-
-  // Packed on the host, so that they are operands and take no registers.
-  Packed extend = 0, minus_extend = 0, minus_open = 0, minus_first = 0, three_extends = 0;
-  Array<Packed, widest_lane / 3> floors{};
 };
 
 SEQSHOAL_INLINE int profile_score(const ScanData& data, const LanePart& part, int column, int letter) {
-  const int skew = data.shape.bound() ? 2 * data.gaps.extend : 0;
+  const int skew = data.shape.bound() ? 2 * data.costs.gaps.extend : 0;
   // Outside local mode, columns past a query's end carry its last column's scores down the diagonal unchanged.
   if (column >= part.columns_left) return data.shape.recurrence == Recurrence::ends ? 0 : padding_score;
   if (letter == data.matrix.letters) return padding_score;
   const int code = data.probe_codes[data.probe_offsets[part.probe] + part.first_column + column];
   return data.matrix.scores[code * data.matrix.letters + letter] + skew;
+}
+
+/// Raising a score to fit a doubled byte only loosens the bound.
+SEQSHOAL_INLINE std::uint32_t profile_byte(int score, int factor) {
+  return static_cast<std::uint32_t>(larger(score, padding_score) * factor) & 0xff;
 }
 
 SEQSHOAL_INLINE void write_profile_entry(const ScanData& data, int pass, int entry) {
@@ -89,12 +110,13 @@ SEQSHOAL_INLINE void write_profile_entry(const ScanData& data, int pass, int ent
   Words<4> words{};
   for (int k = 0; k < shape.columns_per_load(); ++k) {
     const int low = profile_score(data, parts[0], first + k, letter);
+    const int high = profile_score(data, parts[1], first + k, letter);
     if (shape.two_subjects) {
-      // Raising a score to fit a doubled byte only loosens the bound.
-      const int byte = larger(low, padding_score) * (row == letter ? 1 : 2);
-      words[k / 4] |= (static_cast<std::uint32_t>(byte) & 0xff) << 8 * (k % 4);
+      words[k / 4] |= (row == letter ? profile_byte(low, 1) : profile_byte(high, 2)) << 8 * (k % 4);
+    } else if (shape.bound()) {
+      words[k / 2] |= (profile_byte(low, 1) | profile_byte(high, 2) << 8) << 16 * (k % 2);
     } else {
-      words[k] = pack(low, profile_score(data, parts[1], first + k, letter));
+      words[k] = pack(low, high);
     }
   }
   data.profiles[static_cast<std::size_t>(pass) * shape.profile_entries(data.matrix.letters) + entry] = words;

@@ -36,10 +36,10 @@ double LanePlan::work_per_residue() const {
 
 bool suits(const ScanShape& shape, const Scoring& scoring) {
   const GapRules& gaps = scoring.gaps();
+  if (shape.fixed_open > 0 && (gaps.open != shape.fixed_open || gaps.extend != 1)) return false;
   if (!shape.bound()) return gaps.local() == (shape.recurrence == Recurrence::local);
   const bool fits_doubled_byte = scoring.matrix().highest() + 2 * gaps.extend < 64;
-  return gaps.local() && gaps.open <= bound_max_open && gaps.extend <= bound_max_extend &&
-         (fits_doubled_byte || !shape.two_subjects);
+  return gaps.local() && gaps.open <= bound_max_open && gaps.extend <= bound_max_extend && fits_doubled_byte;
 }
 
 LanePlan plan_lanes(const Probes& probes, int shape_index) {

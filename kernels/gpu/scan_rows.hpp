@@ -24,18 +24,18 @@ class BoundRows {
   static_assert(columns % 3 == 0 && columns <= widest_lane);
 
  public:
-  SEQSHOAL_INLINE BoundRows(const ScanData& data, const LaneContext& context)
-      : corner_(both(bound_bias - data.gaps.extend)),
-        minus_last_zero_(both(-bound_bias - columns * data.gaps.extend)),
+  SEQSHOAL_INLINE BoundRows(const ScanCosts& costs, const LaneContext& context)
+      : corner_(both(bound_bias - costs.gaps.extend)),
+        minus_last_zero_(both(-bound_bias - columns * costs.gaps.extend)),
         send_offset_(choose(context.continues, minus_last_zero_, both(-32768))),
-        send_step_(data.minus_extend & context.continues) {
+        send_step_(costs.minus_extend & context.continues) {
     SEQSHOAL_UNROLL
-    for (int j = 0; j < columns; ++j) above_[j] = both(bound_bias) + data.extend * j;
+    for (int j = 0; j < columns; ++j) above_[j] = both(bound_bias) + costs.extend * j;
   }
 
   SEQSHOAL_INLINE Packed diagonal(int column) const { return column == 0 ? corner_ : above_[column - 1]; }
 
-  SEQSHOAL_INLINE Edge advance(const ScanData& data, const Array<Packed, columns>& match, Edge left, int /*step*/,
+  SEQSHOAL_INLINE Edge advance(const ScanCosts& costs, const Array<Packed, columns>& match, Edge left, int /*step*/,
                                int row_of_turn) {
     Packed gap = add(left[0], zero_);  // gaps are kept before the cost of opening
     corner_ = add(left[1], zero_);
@@ -43,31 +43,31 @@ class BoundRows {
     for (int triple = 0; triple < triples; ++triple) {
       const int j = 3 * triple;
       Packed& first_gap = gap_above_[triple * gaps_per_triple];
-      if (row_of_turn == 0) first_gap = add_max(zero_, data.floors[triple], first_gap);
+      if (row_of_turn == 0) first_gap = add_max(zero_, costs.floors[triple], first_gap);
       if constexpr (coarse) {
         const Packed early = max3(gap, first_gap, match[j]);
         first_gap = gap = max3(early, match[j + 1], match[j + 2]);
-        above_[j] = add_max(early, data.minus_open, match[j]);
-        above_[j + 1] = add_max(early, data.minus_open, match[j + 1]);
-        above_[j + 2] = add_max(gap, data.minus_open, match[j + 2]);
+        above_[j] = add_max(early, costs.minus_open, match[j]);
+        above_[j + 1] = add_max(early, costs.minus_open, match[j + 1]);
+        above_[j + 2] = add_max(gap, costs.minus_open, match[j + 2]);
       } else {
         SEQSHOAL_UNROLL
         for (int k = j; k < j + 3; ++k) {
           gap_above_[k] = gap = max3(gap, gap_above_[k], match[k]);
-          above_[k] = add_max(gap, data.minus_open, match[k]);
+          above_[k] = add_max(gap, costs.minus_open, match[k]);
         }
       }
     }
-    if (row_of_turn == turn_rows - 1) sample(data);
+    if (row_of_turn == turn_rows - 1) sample(costs);
     const Edge right = {{{{add_max(gap, send_offset_, 0), add_max(above_[columns - 1], send_offset_, 0)}}}};
-    zero_ = add(zero_, data.extend);
+    zero_ = add(zero_, costs.extend);
     send_offset_ = add(send_offset_, send_step_);
     return right;
   }
 
   /// Takes a chunk's growth out of the stored values.
-  SEQSHOAL_INLINE void rebase(const ScanData& data, const LaneContext& context) {
-    const Packed growth = both(chunk_steps * data.gaps.extend), back = both(-chunk_steps * data.gaps.extend);
+  SEQSHOAL_INLINE void rebase(const ScanCosts& costs, const LaneContext& context) {
+    const Packed growth = both(chunk_steps * costs.gaps.extend), back = both(-chunk_steps * costs.gaps.extend);
     SEQSHOAL_UNROLL
     for (int j = 0; j < columns; ++j) above_[j] = add(above_[j], back);
     SEQSHOAL_UNROLL
@@ -79,19 +79,19 @@ class BoundRows {
   }
 
   /// The last term is what a gap can lose between the best cell and the next sample.
-  SEQSHOAL_INLINE int result(const ScanData& data, const LaneContext& /*context*/, int half) const {
-    return half_of(best_, half) + (turn_rows - 1 + 2) * data.gaps.extend;
+  SEQSHOAL_INLINE int result(const ScanCosts& costs, const LaneContext& /*context*/, int half) const {
+    return half_of(best_, half) + (turn_rows - 1 + 2) * costs.gaps.extend;
   }
 
  private:
-  SEQSHOAL_INLINE void sample(const ScanData& data) {
+  SEQSHOAL_INLINE void sample(const ScanCosts& costs) {
     Packed row_best = gap_above_[gaps_per_triple - 1];
     SEQSHOAL_UNROLL
     for (int triple = 1; triple < triples; ++triple) {
-      row_best = add_max(row_best, data.three_extends, gap_above_[(triple + 1) * gaps_per_triple - 1]);
+      row_best = add_max(row_best, costs.three_extends, gap_above_[(triple + 1) * gaps_per_triple - 1]);
     }
-    best_ = add_max(row_best, add(minus_last_zero_, both(-(turn_rows - 1) * data.gaps.extend)), best_);
-    minus_last_zero_ = add(minus_last_zero_, both(-turn_rows * data.gaps.extend));
+    best_ = add_max(row_best, add(minus_last_zero_, both(-(turn_rows - 1) * costs.gaps.extend)), best_);
+    minus_last_zero_ = add(minus_last_zero_, both(-turn_rows * costs.gaps.extend));
   }
 
   Array<Packed, columns> above_{};
@@ -106,27 +106,27 @@ class BoundRows {
 template <int columns>
 class LocalRows {
  public:
-  SEQSHOAL_INLINE LocalRows(const ScanData& /*data*/, const LaneContext& context) : continues_(context.continues) {}
+  SEQSHOAL_INLINE LocalRows(const ScanCosts& /*costs*/, const LaneContext& context) : continues_(context.continues) {}
 
   SEQSHOAL_INLINE Packed diagonal(int column) const { return column == 0 ? corner_ : above_[column - 1]; }
 
-  SEQSHOAL_INLINE Edge advance(const ScanData& data, const Array<Packed, columns>& match, Edge left, int /*step*/,
+  SEQSHOAL_INLINE Edge advance(const ScanCosts& costs, const Array<Packed, columns>& match, Edge left, int /*step*/,
                                int /*row_of_turn*/) {
     Packed gap = left[0];
     corner_ = left[1];
     SEQSHOAL_UNROLL
     for (int j = 0; j < columns; ++j) {
       above_[j] = max3(match[j], gap, gap_above_[j]);
-      const Packed opened = add(above_[j], data.minus_first);
-      gap = add_max_zero(gap, data.minus_extend, opened);
-      gap_above_[j] = add_max_zero(gap_above_[j], data.minus_extend, opened);
+      const Packed opened = add(above_[j], costs.minus_first);
+      gap = add_max_zero(gap, costs.minus_extend, opened);
+      gap_above_[j] = add_max_zero(gap_above_[j], costs.minus_extend, opened);
       if (j % 2 == 1) best_ = max3(best_, match[j - 1], match[j]);
     }
     return {{{{gap & continues_, above_[columns - 1] & continues_}}}};
   }
 
-  SEQSHOAL_INLINE void rebase(const ScanData& /*data*/, const LaneContext& /*context*/) {}
-  SEQSHOAL_INLINE int result(const ScanData& /*data*/, const LaneContext& /*context*/, int half) const {
+  SEQSHOAL_INLINE void rebase(const ScanCosts& /*costs*/, const LaneContext& /*context*/) {}
+  SEQSHOAL_INLINE int result(const ScanCosts& /*costs*/, const LaneContext& /*context*/, int half) const {
     return half_of(best_, half);
   }
 
@@ -140,67 +140,67 @@ class LocalRows {
 template <int columns>
 class EndsRows {
  public:
-  SEQSHOAL_INLINE EndsRows(const ScanData& data, const LaneContext& context)
+  SEQSHOAL_INLINE EndsRows(const ScanCosts& costs, const LaneContext& context)
       : context_(context),
         starts_(pack(context.parts[0].first_column == 0 ? -1 : 0, context.parts[1].first_column == 0 ? -1 : 0)),
-        border_step_(data.gaps.subject_ends_free() ? 0 : data.minus_extend & starts_),
+        border_step_(costs.gaps.subject_ends_free() ? 0 : costs.minus_extend & starts_),
         event_(context.lane == 0 ? context.subject_length - 1 : context.lane - 1) {
-    begin_subject(data);
+    begin_subject(costs);
   }
 
   SEQSHOAL_INLINE Packed diagonal(int column) const { return column == 0 ? corner_ : above_[column - 1]; }
 
-  SEQSHOAL_INLINE Edge advance(const ScanData& data, const Array<Packed, columns>& match, Edge left, int step,
+  SEQSHOAL_INLINE Edge advance(const ScanCosts& costs, const Array<Packed, columns>& match, Edge left, int step,
                                int /*row_of_turn*/) {
-    Packed gap = add(left[0], add(border_, data.minus_first & starts_));
+    Packed gap = add(left[0], add(border_, costs.minus_first & starts_));
     corner_ = add(left[1], border_);
     border_ = add(border_, border_step_);
     SEQSHOAL_UNROLL
     for (int j = 0; j < columns; ++j) {
       above_[j] = max3(match[j], gap, gap_above_[j]);
-      const Packed opened = add(above_[j], data.minus_first);
-      gap = add_max(gap, data.minus_extend, opened);
-      gap_above_[j] = add_max(gap_above_[j], data.minus_extend, opened);
+      const Packed opened = add(above_[j], costs.minus_first);
+      gap = add_max(gap, costs.minus_extend, opened);
+      gap_above_[j] = add_max(gap_above_[j], costs.minus_extend, opened);
     }
     last_column_best_ = max2(last_column_best_, above_[columns - 1]);
     const Edge right = {{{{gap & context_.continues, above_[columns - 1] & context_.continues}}}};
     if (step == event_) {
-      step < context_.lane ? begin_subject(data) : end_subject(data);
+      step < context_.lane ? begin_subject(costs) : end_subject(costs);
       event_ = context_.lane + context_.subject_length - 1;
     }
     return right;
   }
 
-  SEQSHOAL_INLINE void rebase(const ScanData& /*data*/, const LaneContext& /*context*/) {}
-  SEQSHOAL_INLINE int result(const ScanData& /*data*/, const LaneContext& /*context*/, int half) const {
+  SEQSHOAL_INLINE void rebase(const ScanCosts& /*costs*/, const LaneContext& /*context*/) {}
+  SEQSHOAL_INLINE int result(const ScanCosts& /*costs*/, const LaneContext& /*context*/, int half) const {
     return half_of(best_, half);
   }
 
  private:
   static constexpr Packed lowest = both(-32768);
 
-  SEQSHOAL_INLINE Packed top_border(const ScanData& data, int column) const {
-    return pack(data.gaps.top_border(context_.parts[0].first_column + column),
-                data.gaps.top_border(context_.parts[1].first_column + column));
+  SEQSHOAL_INLINE Packed top_border(const ScanCosts& costs, int column) const {
+    return pack(costs.gaps.top_border(context_.parts[0].first_column + column),
+                costs.gaps.top_border(context_.parts[1].first_column + column));
   }
 
   /// Forgets the rows of padding that the lane went through while it waited for row 0.
-  SEQSHOAL_INLINE void begin_subject(const ScanData& data) {
-    const Packed slope = data.gaps.query_ends_free() ? 0 : data.minus_extend;
-    Packed top = top_border(data, 0);
+  SEQSHOAL_INLINE void begin_subject(const ScanCosts& costs) {
+    const Packed slope = costs.gaps.query_ends_free() ? 0 : costs.minus_extend;
+    Packed top = top_border(costs, 0);
     SEQSHOAL_UNROLL
     for (int j = 0; j < columns; ++j) {
       above_[j] = top;
-      gap_above_[j] = add(top, data.minus_first);
+      gap_above_[j] = add(top, costs.minus_first);
       top = add(top, slope);
     }
-    corner_ = top_border(data, -1);
-    border_ = both(data.gaps.left_border(0)) & starts_;
+    corner_ = top_border(costs, -1);
+    border_ = both(costs.gaps.left_border(0)) & starts_;
     last_column_best_ = lowest;
   }
 
-  SEQSHOAL_INLINE void end_subject(const ScanData& data) {
-    const bool any_column = data.gaps.query_ends_free(), any_row = data.gaps.subject_ends_free();
+  SEQSHOAL_INLINE void end_subject(const ScanCosts& costs) {
+    const bool any_column = costs.gaps.query_ends_free(), any_row = costs.gaps.subject_ends_free();
     // Past the query's end, this row holds what the last column held in the rows before.
     const Packed last = pack(smaller(context_.parts[0].columns_left - 1, columns),
                              smaller(context_.parts[1].columns_left - 1, columns));

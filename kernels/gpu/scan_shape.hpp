@@ -23,12 +23,14 @@ struct ScanShape {
   bool two_subjects = false;  // in the halves of a word; else two queries
   int blocks = 0;             // per multiprocessor, which sets the registers of a thread
   double tcups = 0;           // relative speed, padding included
+  int fixed_open = 0;  // not 0: for this cost of opening only, and extension 1, which are then immediate operands
 
   SEQSHOAL_HOST_DEVICE constexpr bool bound() const { return recurrence <= Recurrence::fine_bound; }
   /// Rows per turn of the loop. A bound meets its floor and its maximum once a turn, in every third column.
   SEQSHOAL_HOST_DEVICE constexpr int turn_rows() const { return recurrence == Recurrence::coarse_bound ? 4 : 2; }
   SEQSHOAL_HOST_DEVICE constexpr int bundle_pieces() const { return warp_lanes / scan_lanes * (two_subjects ? 2 : 1); }
-  SEQSHOAL_HOST_DEVICE constexpr int columns_per_load() const { return two_subjects ? 16 : 4; }
+  /// A bound's profile holds bytes, which halves its loads; the exact scores have no bias that would allow it.
+  SEQSHOAL_HOST_DEVICE constexpr int columns_per_load() const { return two_subjects ? 16 : (bound() ? 8 : 4); }
   SEQSHOAL_HOST_DEVICE constexpr int loads() const { return (columns + columns_per_load() - 1) / columns_per_load(); }
   /// 16-byte entries of a pass's profile, laid out by letter, load and lane. The last letter is padding.
   SEQSHOAL_HOST_DEVICE constexpr int profile_entries(int letters) const {
@@ -37,18 +39,28 @@ struct ScanShape {
   constexpr std::size_t profile_bytes(int letters) const { return profile_entries(letters) * sizeof(Words<4>); }
 };
 
-constexpr int widest_lane = 72;
+constexpr int widest_lane = 96;
 
 /// Speeds are TCUPS on an H100 from benchmarks/scan_shapes.cpp.
+// clang-format off
 constexpr std::array scan_shapes = {
-    ScanShape{Recurrence::coarse_bound, 24, false, 5, 10.5}, ScanShape{Recurrence::coarse_bound, 36, false, 4, 11.5},
-    ScanShape{Recurrence::coarse_bound, 48, false, 4, 12.5}, ScanShape{Recurrence::coarse_bound, 48, false, 3, 12.4},
-    ScanShape{Recurrence::coarse_bound, 60, false, 3, 12.5}, ScanShape{Recurrence::coarse_bound, 72, false, 3, 12.8},
-    ScanShape{Recurrence::coarse_bound, 30, true, 4, 9.0},   ScanShape{Recurrence::coarse_bound, 63, true, 3, 10.0},
-    ScanShape{Recurrence::fine_bound, 24, false, 5, 9.0},    ScanShape{Recurrence::fine_bound, 36, false, 4, 10.0},
-    ScanShape{Recurrence::fine_bound, 48, false, 3, 10.5},   ScanShape{Recurrence::fine_bound, 30, true, 4, 8.0},
-    ScanShape{Recurrence::local, 24, false, 5, 6.0},         ScanShape{Recurrence::local, 32, false, 4, 6.5},
-    ScanShape{Recurrence::local, 44, false, 3, 6.6},         ScanShape{Recurrence::ends, 24, false, 4, 6.0},
-    ScanShape{Recurrence::ends, 40, false, 3, 6.5}};
+    ScanShape{Recurrence::coarse_bound, 24, false, 6, 10.7},
+    ScanShape{Recurrence::coarse_bound, 48, false, 4, 12.0},
+    ScanShape{Recurrence::coarse_bound, 48, false, 4, 12.4, 10},
+    ScanShape{Recurrence::coarse_bound, 48, false, 4, 12.4, 11},
+    ScanShape{Recurrence::coarse_bound, 96, false, 2, 12.9},
+    ScanShape{Recurrence::coarse_bound, 96, false, 2, 13.1, 10},
+    ScanShape{Recurrence::coarse_bound, 96, false, 2, 13.1, 11},
+    ScanShape{Recurrence::coarse_bound, 30, true, 4, 8.7},
+    ScanShape{Recurrence::coarse_bound, 63, true, 3, 10.0},
+    ScanShape{Recurrence::fine_bound, 24, false, 5, 8.6},
+    ScanShape{Recurrence::fine_bound, 48, false, 3, 9.8},
+    ScanShape{Recurrence::fine_bound, 30, true, 4, 8.1},
+    ScanShape{Recurrence::local, 24, false, 5, 6.1},
+    ScanShape{Recurrence::local, 32, false, 4, 6.3},
+    ScanShape{Recurrence::local, 32, false, 4, 6.8, 10},
+    ScanShape{Recurrence::local, 32, false, 4, 6.8, 11},
+    ScanShape{Recurrence::ends, 24, false, 4, 6.2}};
+// clang-format on
 
 }  // namespace seqshoal::gpu

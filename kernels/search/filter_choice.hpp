@@ -1,34 +1,37 @@
-// Chooses each tile's filter from what the last ones cost. A wrong choice costs time, never a hit.
+// Chooses each tile's filter from what earlier ones cost. A wrong choice costs time, never a hit.
 #pragma once
 
-#include <algorithm>
+#include <array>
+#include <limits>
 
 #include "kernels/scan_task.hpp"
 
 namespace seqshoal {
 
+/// A bound passes more of long pieces than of short ones, so what it learns is the length from which each fails.
 class FilterChoice {
  public:
-  Filter next() const { return filter_; }
+  explicit FilterChoice(const Scoring& scoring) {
+    // The coarse bound's slack of five extensions would be several matches, as in DNA.
+    if (3 * scoring.gaps().extend > scoring.matrix().highest()) longest_[0] = 0;
+  }
 
-  /// `rescoring_share` is the ScanResult's for next().
-  void observe(double rescoring_share) {
-    // What the coarse bound saves against the fine one, and that against the exact scan, in exact scans.
-    constexpr double coarse_saving = 0.2, fine_saving = 0.35;
-    if (filter_ != Filter::exact && rescoring_share > (filter_ == Filter::coarse_bound ? coarse_saving : fine_saving)) {
-      filter_ = filter_ == Filter::coarse_bound ? Filter::fine_bound : Filter::exact;
-      tiles_until_retry_ = patience_;
-      patience_ = std::min(2 * patience_, 16);
-    } else if (filter_ == Filter::coarse_bound) {
-      patience_ = 1;
-    } else if (rescoring_share < coarse_saving / 2 && --tiles_until_retry_ <= 0) {
-      filter_ = filter_ == Filter::exact ? Filter::fine_bound : Filter::coarse_bound;
-    }
+  Filter next(double mean_piece_length) const {
+    if (mean_piece_length < longest_[0]) return Filter::coarse_bound;
+    return mean_piece_length < longest_[1] ? Filter::fine_bound : Filter::exact;
+  }
+
+  void observe(Filter used, double mean_piece_length, double rescoring_share) {
+    // From these shares on the next filter is faster, by the speeds in gpu/scan_shape.hpp.
+    constexpr std::array<double, 2> most_share = {0.25, 0.35};
+    const auto index = static_cast<std::size_t>(used);
+    // Other queries may fare better, so a filter that failed is tried again in time.
+    for (std::size_t faster = 0; faster < index; ++faster) longest_[faster] *= 1.04;
+    if (used != Filter::exact && rescoring_share > most_share[index]) longest_[index] = 0.8 * mean_piece_length;
   }
 
  private:
-  Filter filter_ = Filter::coarse_bound;
-  int patience_ = 1, tiles_until_retry_ = 0;
+  std::array<double, 2> longest_ = {std::numeric_limits<double>::infinity(), std::numeric_limits<double>::infinity()};
 };
 
 }  // namespace seqshoal

@@ -24,6 +24,10 @@ std::string details_of(Path path) {
   return detail::to_bytes(path.runs);
 }
 
+double mean_piece_length(const Tile& tile, const ScanTask& task) {
+  return static_cast<double>(tile.sequences.total_residues()) / static_cast<double>(task.pieces.size());
+}
+
 /// A bound passes every pair whose cut-off is within reach of chance.
 bool cutoffs_are_selective(const ScanTask& task) {
   std::uint64_t unselective_residues = 0;
@@ -39,7 +43,8 @@ bool cutoffs_are_selective(const ScanTask& task) {
 SearchKernel::SearchKernel(const Parameters& parameters)
     : settings_(parameters),
       keep_(settings_.max_hits == 0 ? 0 : settings_.max_hits + 1),
-      use_bound_(!parameters.contains(no_bound)) {
+      use_bound_(!parameters.contains(no_bound)),
+      filter_(settings_.scoring) {
   if (settings_.statistics && settings_.filters_by_evalue())
     evalue_cutoffs_.emplace(*settings_.statistics, settings_.max_evalue);
 }
@@ -80,13 +85,15 @@ ScanTask SearchKernel::task_for(const Tile& tile) {
   set_cutoffs(tile, task);
   // The best scores of a tile are its best hits only if each is of another subject, and none can fail its E-value.
   if (task.pieces.size() == tile.sequences.count && !evalue_cutoffs_) task.keep = keep_;
-  if (use_bound_ && settings_.scoring.gaps().local() && cutoffs_are_selective(task)) task.filter = filter_.next();
+  if (use_bound_ && settings_.scoring.gaps().local() && cutoffs_are_selective(task)) {
+    task.filter = filter_.next(mean_piece_length(tile, task));
+  }
   return task;
 }
 
 void SearchKernel::collect(const Tile& tile, const ScanTask& task, const ScanResult& result,
                            std::vector<Record>& records) {
-  if (task.filter == filter_.next()) filter_.observe(result.rescoring_share);
+  filter_.observe(task.filter, mean_piece_length(tile, task), result.rescoring_share);
   const std::size_t strands = settings_.minus_strands.size();
   for (const PairScore& pair : result.pairs) {
     const Piece& piece = task.pieces[pair.piece];

@@ -53,6 +53,8 @@ std::string format_seconds(double seconds) {
   return fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
 }
 
+std::string format_unfinished(double share) { return fmt::format("{:.1f}%", std::min(100 * share, 99.9)); }
+
 std::string format_cell_rate(double cells_per_second) {
   return cells_per_second >= 1e12 ? fmt::format("{:.2f} TCUPS", cells_per_second / 1e12)
                                   : fmt::format("{:.1f} GCUPS", cells_per_second / 1e9);

@@ -13,6 +13,8 @@ double parse_seconds(const std::string& text, const std::string& option);
 
 std::string format_bytes(double bytes);
 std::string format_seconds(double seconds);
+/// As a percentage below 100: when every cell is scanned, alignments and output still remain.
+std::string format_unfinished(double share);
 /// Cells per second, as TCUPS or GCUPS.
 std::string format_cell_rate(double cells_per_second);
 /// "1 query", "2 queries". The plural defaults to an added s.

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#define BOOST_BIND_GLOBAL_PLACEHOLDERS  // or Boost 1.74 complains about its own header
 #include <boost/property_tree/json_parser.hpp>
 #include <cstring>
 

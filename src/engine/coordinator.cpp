@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "src/base/units.hpp"
 #include "src/engine/open_block.hpp"
 #include "src/engine/worker.hpp"
 #include "src/plan/device_budget.hpp"
@@ -80,8 +81,8 @@ class Coordinator {
       advance_blocks();
       report_.progress.seconds = leader_.clock.seconds() - report_.startup_seconds;
       if (delivered_ == campaign_.header.blocks.size()) break;
-      // Without one tile, a run that is always stopped early would never end.
-      const std::string reason_to_stop = report_.leases > 0 ? leader_.reason_to_stop() : "";
+      // Without one task, a run that is always stopped early would never end.
+      const std::string reason_to_stop = next_task_ > 0 ? leader_.reason_to_stop() : "";
       if (reason_to_stop.empty()) deal();
       if (!reason_to_stop.empty() && dealt_.empty() && !(open_.empty() && opened_ == campaign_.header.blocks.size()))
         stop(reason_to_stop);
@@ -95,19 +96,18 @@ class Coordinator {
  private:
   [[noreturn]] void stop(const std::string& reason) const {
     throw Stopped(fmt::format(
-        "stopped {}, {:.1f}% done; {}", reason, 100 * report_.progress.done_cells / report_.progress.total_cells,
+        "stopped {}, {} done; {}", reason,
+        format_unfinished(report_.progress.done_cells / report_.progress.total_cells),
         campaign_.journal != nullptr ? "the same command carries on" : "only a run with an output file can carry on"));
   }
 
   void advance_blocks() {
-    for (bool changed = true; changed;) {
-      changed = opened_ < campaign_.header.blocks.size() && opened_ < delivered_ + scheduler_.window();
-      if (changed) open_block(opened_++);
-      for (; !open_.empty() && open_.begin()->second.complete(); open_.erase(open_.begin())) {
-        BlockResult result = open_.begin()->second.take_result();
-        report_.records += result.record_bytes.size() / campaign_.kernel.record_bytes;
-        delivery_.push(std::move(result));
-      }
+    while (opened_ < campaign_.header.blocks.size() && opened_ < delivered_ + scheduler_.window())
+      open_block(opened_++);
+    for (; !open_.empty() && open_.begin()->second.complete(); open_.erase(open_.begin())) {
+      BlockResult result = open_.begin()->second.take_result();
+      report_.records += result.record_bytes.size() / campaign_.kernel.record_bytes;
+      delivery_.push(std::move(result));
     }
   }
 

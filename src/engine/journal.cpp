@@ -7,6 +7,7 @@
 
 #include <filesystem>
 
+#include "src/base/units.hpp"
 #include "src/engine/wire.hpp"
 
 namespace seqshoal {
@@ -151,8 +152,9 @@ bool is_journal(const std::string& path) {
 
 std::string describe_journal(const std::string& path) {
   const Contents contents = read_contents(File(path, O_RDONLY));
-  std::string text = fmt::format("{}: an unfinished run, {:.1f}% done. Its command resumes it.\n", path,
-                                 contents.header ? 100 * contents.cells / contents.header->total_cells : 0);
+  std::string text =
+      fmt::format("{}: an unfinished run, {} done. Its command resumes it.\n", path,
+                  format_unfinished(contents.header ? contents.cells / contents.header->total_cells : 0));
   for (const auto& [name, value] : contents.header.value_or(JournalHeader{}).identity) {
     if (fits_a_line(value)) text += fmt::format("  {:<20}{}\n", name, value);
   }

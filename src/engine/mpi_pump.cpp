@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <mpi.h>
 
+#include <climits>
 #include <list>
 #include <utility>
 
@@ -50,8 +51,12 @@ class MpiPump::State {
     MPI_Comm_split_type(world_, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
     MPI_Allreduce(&post.rank, &post.node, 1, MPI_INT, MPI_MIN, node);
     MPI_Comm_free(&node);
+    constexpr std::size_t width = HOST_NAME_MAX + 1;
+    std::string hosts(width * post.ranks, '\0');
+    post.host.copy(&hosts[width * post.rank], width - 1);
+    MPI_Allgather(MPI_IN_PLACE, 0, MPI_CHAR, hosts.data(), width, MPI_CHAR, world_);
     for (int rank = 0; rank < post.ranks; ++rank) {
-      if ((rank == 0) != (post.rank == 0)) peers_[rank];
+      if ((rank == 0) != (post.rank == 0)) peers_[rank].host = &hosts[width * rank];
     }
   }
 
@@ -133,9 +138,7 @@ class MpiPump::State {
     if (transfer.tag != earlier_piece && transfer.tag != last_piece) return;
     peer.message = peer.message.empty() ? std::move(*transfer.bytes) : peer.message + *transfer.bytes;
     if (transfer.tag == earlier_piece) return;
-    Letter letter{rank, wire::decode<Message>(std::exchange(peer.message, {}))};
-    if (const auto* hello = std::get_if<Hello>(&letter.message)) peer.host = " on " + hello->view.host;
-    inbox().push(std::move(letter));
+    inbox().push({rank, wire::decode<Message>(std::exchange(peer.message, {}))});
   }
 
   void give_up(int rank, double seconds) {
@@ -147,7 +150,7 @@ class MpiPump::State {
       static_cast<void>(transfer.bytes.release());  // MPI may use it until the process ends
     }
     peer.sending.clear();
-    if (loss_.empty()) loss_ = fmt::format("rank {}{} has not answered for {:.0f} s", rank, peer.host, seconds);
+    if (loss_.empty()) loss_ = fmt::format("rank {} on {} has not answered for {:.0f} s", rank, peer.host, seconds);
     inbox().push({rank, Outcome{Outcome::Kind::failed, loss_}});
   }
 

@@ -114,8 +114,8 @@ void lead(Leader& leader, const detail::KernelType& kernel, const std::function<
       throw InputError(job.journal + " contradicts itself; discard it with --restart");
     }
     if (journal->resumed_cells() > 0) {
-      leader.tell(Severity::note, fmt::format("resuming from {}, {:.1f}% done", job.journal,
-                                              100 * journal->resumed_cells() / header.total_cells));
+      leader.tell(Severity::note, fmt::format("resuming from {}, {} done", job.journal,
+                                              format_unfinished(journal->resumed_cells() / header.total_cells)));
     }
   }
   if (job.open) job.open();

@@ -126,8 +126,9 @@ TEST_P(Backend, EveryShapeIsExactOrAnUpperBound) {
     const gpu::ScanShape& shape = gpu::scan_shapes[index];
     Random random(index);
     for (int round = 0; round < (real() ? 40 : 4);) {
-      const Scoring scoring =
+      Scoring scoring =
           random.scoring(shape.recurrence == gpu::Recurrence::ends ? all_modes[1 + round % 4] : Mode::local);
+      if (shape.fixed_open > 0) scoring = {scoring.matrix(), Alphabet::custom, {shape.fixed_open, 1}};
       if (!gpu::suits(shape, scoring)) continue;
       const std::string& letters = scoring.matrix().letters;
       const int pass = shape.columns * gpu::scan_lanes;
