@@ -29,7 +29,7 @@ need_for_building() {
 need_for_testing() {
   need_for_building
   need libgtest-dev libgmock-dev libparasail-dev ncbi-blast+ ncbi-data mmseqs2-examples zstd bzip2 \
-    python3-pytest python3-h5py python3-pandas python3-biopython \
+    python3-pytest python3-h5py python3-pandas python3-biopython python3-matplotlib \
     slurmctld slurmd slurm-client munge iproute2 procps git ccache dpkg-dev file
 }
 

@@ -19,7 +19,7 @@ class Database {
  public:
   /// Maps a packed database, or reads a FASTA or FASTQ file into memory. Throws InputError.
   explicit Database(const std::string& path, Letters letters = Letters::biological, const Notify& notify = {});
-  /// Copies the sequences as they are. None may be empty.
+  /// Copies the sequences as they are. Throws InputError if there are none, or one is empty.
   explicit Database(const std::vector<Sequence>& sequences);
 
   std::uint32_t size() const;

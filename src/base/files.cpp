@@ -137,12 +137,14 @@ std::string read_file(const std::string& path, std::size_t max_bytes) {
 bool PendingFile::is_stream(const std::string& path) {
   std::error_code absent;
   const fs::file_status status = fs::status(path, absent);
-  return path == "-" || path == "/dev/stdout" || (fs::exists(status) && !fs::is_regular_file(status));
+  return path == "-" || path.starts_with("/dev/std") || path.starts_with("/dev/fd/") ||
+         (fs::exists(status) && !fs::is_regular_file(status));
 }
 
 PendingFile::PendingFile(const std::string& path)
     : target_(is_stream(path) ? "" : (fs::is_symlink(path) ? fs::weakly_canonical(path).string() : path)),
-      file_(target_.empty() ? File(path == "/dev/stdout" ? "-" : path, O_WRONLY) : File::locked(target_ + ".partial")) {
+      file_(target_.empty() ? File(path == "/dev/stdout" ? "-" : path, O_WRONLY | O_APPEND)
+                            : File::locked(target_ + ".partial")) {
   if (!target_.empty()) file_.truncate(0);
 }
 

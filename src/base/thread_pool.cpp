@@ -4,6 +4,8 @@
 
 #include <atomic>
 
+#include "src/base/threads.hpp"
+
 namespace seqshoal {
 
 struct ThreadPool::Loop {
@@ -16,8 +18,9 @@ struct ThreadPool::Loop {
   std::condition_variable finished{};
 };
 
-ThreadPool::ThreadPool(int threads) {
-  for (int thread = 0; thread < threads; ++thread) threads_.emplace_back([this] { serve(); });
+// Delegating makes the destructor run, and so wake the started threads, if a later one cannot start.
+ThreadPool::ThreadPool(int threads) : ThreadPool() {
+  for (int thread = 0; thread < threads; ++thread) threads_.push_back(start_thread([this] { serve(); }));
 }
 
 ThreadPool::~ThreadPool() {

@@ -20,6 +20,7 @@ class ThreadPool final : public Cpu {
 
  private:
   struct Loop;
+  ThreadPool() = default;
   void serve();
 
   std::mutex mutex_;

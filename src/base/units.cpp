@@ -56,8 +56,9 @@ std::string format_seconds(double seconds) {
 std::string format_unfinished(double share) { return fmt::format("{:.1f}%", std::min(100 * share, 99.9)); }
 
 std::string format_cell_rate(double cells_per_second) {
-  return cells_per_second >= 1e12 ? fmt::format("{:.2f} TCUPS", cells_per_second / 1e12)
-                                  : fmt::format("{:.1f} GCUPS", cells_per_second / 1e9);
+  if (cells_per_second >= 1e12) return fmt::format("{:.2f} TCUPS", cells_per_second / 1e12);
+  if (cells_per_second >= 1e9) return fmt::format("{:.1f} GCUPS", cells_per_second / 1e9);
+  return fmt::format("{:.1f} MCUPS", cells_per_second / 1e6);
 }
 
 std::string counted(std::uint64_t count, const std::string& singular, const std::string& plural) {

@@ -15,7 +15,7 @@ std::string format_bytes(double bytes);
 std::string format_seconds(double seconds);
 /// As a percentage below 100: when every cell is scanned, alignments and output still remain.
 std::string format_unfinished(double share);
-/// Cells per second, as TCUPS or GCUPS.
+/// Cells per second, as TCUPS, GCUPS or MCUPS.
 std::string format_cell_rate(double cells_per_second);
 /// "1 query", "2 queries". The plural defaults to an added s.
 std::string counted(std::uint64_t count, const std::string& singular, const std::string& plural = {});

@@ -76,7 +76,7 @@ Outcome serve_as_agent(Post& post, const RunOptions& options, const detail::Kern
     try {
       if (agent) step();
     } catch (...) {
-      post.report_failure();
+      post.to_leader(post.own_failure());
       agent.reset();
     }
   };

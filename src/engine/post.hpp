@@ -25,11 +25,11 @@ struct Post {
   }
 
   /// Call it while handling an exception.
-  void report_failure() {
+  Outcome own_failure() const {
     Outcome failure = Outcome::of_current_exception();
     if (failure.kind == Outcome::Kind::failed)
       failure.message = "rank " + std::to_string(rank) + " on " + host + ": " + failure.message;
-    to_leader(std::move(failure));
+    return failure;
   }
 };
 

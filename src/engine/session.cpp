@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include <climits>
-#include <thread>
 
+#include "src/base/threads.hpp"
 #include "src/engine/agent.hpp"
 #include "src/engine/mpi_pump.hpp"
 
@@ -15,6 +15,22 @@ std::string host_name() {
   std::array<char, HOST_NAME_MAX + 1> name{};
   gethostname(name.data(), name.size() - 1);
   return name.data();
+}
+
+/// Returns what `lead` threw, if anything, once every rank has been told.
+std::exception_ptr lead_to_the_end(Post& post, const RunOptions& options, const std::function<void(Leader&)>& lead) {
+  std::exception_ptr failure;
+  Outcome end;
+  try {
+    Leader leader(post, options);
+    lead(leader);
+  } catch (...) {
+    failure = std::current_exception();
+    end = Outcome::of_current_exception();
+  }
+  post.leader.close();
+  for (int rank = post.ranks - 1; rank >= 0; --rank) post.to_agent(rank, end);
+  return failure;
 }
 
 }  // namespace
@@ -44,24 +60,22 @@ void run_session(const RunOptions& options, const detail::KernelType& kernel,
   std::exception_ptr leader_failure;
   std::string loss;
   {
-    const std::jthread leading([&] {
-      if (post.rank > 0) return;
-      Outcome end;
-      try {
-        Leader leader(post, options);
-        lead(leader);
-      } catch (...) {
-        leader_failure = std::current_exception();
-        end = Outcome::of_current_exception();
-      }
-      post.leader.close();
-      for (int rank = post.ranks - 1; rank >= 0; --rank) post.to_agent(rank, end);
-    });
-    const std::jthread acting([&] {
-      outcome = serve_as_agent(post, options, kernel);
-      post.outbox.push(std::nullopt);
-    });
-    if (pump) loss = pump->run(options.rank_timeout_seconds);
+    std::jthread leading, acting;
+    try {
+      if (post.rank == 0) leading = start_thread([&] { leader_failure = lead_to_the_end(post, options, lead); });
+      acting = start_thread([&] {
+        outcome = serve_as_agent(post, options, kernel);
+        post.outbox.push(std::nullopt);
+      });
+      if (pump) loss = pump->run(options.rank_timeout_seconds);
+    } catch (...) {
+      // Without the pump no other rank can be told, so this one is lost to them.
+      const Outcome failure = post.own_failure();
+      post.leader.push({post.rank, failure});
+      post.agent.push({post.rank, failure});
+      if (!pump) throw;
+      loss = failure.message;
+    }
   }
   if (!loss.empty()) throw RankLost(outcome.kind == Outcome::Kind::failed ? outcome.message : loss);
   if (leader_failure) std::rethrow_exception(leader_failure);

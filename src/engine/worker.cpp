@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 
 #include "src/base/stopwatch.hpp"
+#include "src/base/threads.hpp"
 #include "src/plan/device_budget.hpp"
 
 namespace seqshoal {
@@ -115,17 +116,17 @@ class Slot {
 
 }  // namespace
 
-Worker::Worker(WorkerContext context, Device* device, const DeviceSettings& settings) : context_(std::move(context)) {
+Worker::Worker(WorkerContext context, Device* device, const DeviceSettings& settings) : Worker(std::move(context)) {
   if (device != nullptr) device->configure(settings);
   for (int index = 0; index < (device != nullptr ? gpu_slots : cpu_slots); ++index) {
-    slots_.emplace_back([this, device, index, sharers = settings.sharers] {
+    slots_.push_back(start_thread([this, device, index, sharers = settings.sharers] {
       try {
         Slot slot(context_, device, index, sharers);
         while (const std::optional<Task> task = tasks_.pop()) context_.post.to_leader(slot.carry_out(*task));
       } catch (...) {
-        context_.post.report_failure();
+        context_.post.to_leader(context_.post.own_failure());
       }
-    });
+    }));
   }
 }
 

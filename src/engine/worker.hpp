@@ -31,6 +31,9 @@ class Worker {
   void give(Task task) { tasks_.push(std::move(task)); }
 
  private:
+  /// Delegating to it makes the destructor run if only some slots start.
+  explicit Worker(WorkerContext context) : context_(std::move(context)) {}
+
   WorkerContext context_;
   Channel<Task> tasks_;
   std::vector<std::jthread> slots_;

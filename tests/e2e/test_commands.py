@@ -258,7 +258,7 @@ def test_progress_in_a_log_is_plain_lines(seqshoal, tmp_path):
     line = next(line for line in process.stderr if b"% done" in line)
     process.kill()
     finish(process, status=None)
-    assert re.fullmatch(rb" *[\d.]+% done, [\d.]+ GCUPS, [\d.:]+( s)? left\n", line)
+    assert re.fullmatch(rb" *[\d.]+% done, [\d.]+ [MG]CUPS, [\d.:]+( s)? left\n", line)
 
 
 def test_progress_on_a_terminal_is_a_bar(seqshoal, tmp_path):
