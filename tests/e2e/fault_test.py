@@ -22,6 +22,7 @@ from pathlib import Path
 FORMAT = "6 std score cigar"
 OUTPUTS = ["hits.h5", "hits.tsv"]
 PATIENCE_SECONDS = 60
+WITH_MPS = Path(__file__).resolve().parents[2] / "jobscripts" / "with-mps"
 
 
 def require(condition, message):
@@ -42,6 +43,12 @@ def children_of(parent):
     return sorted(int(name) for name in os.listdir("/proc") if name.isdigit() and status_of(name)[1] == parent)
 
 
+def is_launcher(pid):
+    with contextlib.suppress(OSError):
+        return Path(f"/proc/{pid}/comm").read_text() == "mpirun\n"
+    return False
+
+
 def kill(pid):
     with contextlib.suppress(ProcessLookupError):
         os.kill(pid, signal.SIGKILL)
@@ -58,8 +65,8 @@ def write_inputs(folder, chance, subjects):
 class Attempt:
     """One start of the search. 0 ranks means no launcher."""
 
-    def __init__(self, command, ranks, folder, environment):
-        launcher = ["mpirun", "-np", str(ranks), "--bind-to", "none"] if ranks else []
+    def __init__(self, wrapper, command, ranks, folder, environment):
+        launcher = wrapper + (["mpirun", "-np", str(ranks), "--bind-to", "none"] if ranks else [])
         self.ranks, self.log, self.began, self.searching_from = ranks, "", time.time(), None
         self.process = subprocess.Popen(
             launcher + command, cwd=folder, env=environment, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
@@ -83,11 +90,12 @@ class Attempt:
 
     def kill_one(self, chance):
         """Returns what it killed, once all processes of the job are gone."""
-        ranks = children_of(self.process.pid) if self.ranks else []
-        victim = chance.choice([self.process.pid, *ranks])
+        launcher = next(filter(is_launcher, children_of(self.process.pid)), self.process.pid)
+        ranks = children_of(launcher) if is_launcher(launcher) else []
+        victim = chance.choice([launcher, *ranks])
         kill(victim)
         deadline = time.time() + PATIENCE_SECONDS
-        while alive := [pid for pid in {*ranks, *children_of(self.process.pid)} if status_of(pid)[0] != "Z"]:
+        while alive := [pid for pid in {*ranks, *children_of(launcher)} if status_of(pid)[0] != "Z"]:
             if time.time() > deadline:
                 for pid in [self.process.pid, *alive]:
                     kill(pid)
@@ -111,7 +119,7 @@ class FaultTest:
         self.program = str(options.program.resolve())
         self.command = [self.program, "search", "-q", str(inputs[0].resolve()), "-d", str(inputs[1].resolve())]
         self.command += ["-o", OUTPUTS[0], "-o", OUTPUTS[1], "-f", FORMAT, "--backend", options.backend]
-        self.command += options.more
+        self.command += options.more + (["--require-mps"] if options.mps else [])
         self.environment = {
             "OMPI_ALLOW_RUN_AS_ROOT": "1",
             "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
@@ -129,7 +137,8 @@ class FaultTest:
         self.jobs, self.searched_shares, self.silences = 0, 0.0, [0.0]
 
     def start(self, ranks):
-        return Attempt(self.command, ranks, self.folder, self.environment)
+        # A killed client can break its MPS server, so each attempt has its own, as in the job scripts.
+        return Attempt([WITH_MPS] if self.options.mps else [], self.command, ranks, self.folder, self.environment)
 
     def ask(self, *arguments):
         answer = subprocess.run([self.program, *arguments], cwd=self.folder, capture_output=True)
@@ -234,6 +243,7 @@ def main():
     parser.add_argument("--kills", type=int, default=200, help="only those that end an unfinished job count")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--backend", default="cpu")
+    parser.add_argument("--mps", action="store_true", help="run each attempt under jobscripts/with-mps")
     parser.add_argument("--ranks", type=int, nargs="+", default=[0, 1, 2, 3, 5], help="0 is no launcher")
     parser.add_argument("-q", "--query", type=Path)
     parser.add_argument("-d", "--db", type=Path)

@@ -192,7 +192,7 @@ TEST(Database, KeepsAnyBytesAndRefusesEmptySequences) {
   expect_holds(Database(odd), odd);
   EXPECT_THROW(Database(odd).header(2), std::out_of_range);
   EXPECT_THAT(refusal([] { Database(std::vector<Sequence>{{"a", "M"}, {"b", ""}}); }), HasSubstr("sequence 2"));
-  EXPECT_EQ(Database(std::vector<Sequence>{}).size(), 0U);
+  EXPECT_THAT(refusal([] { Database(std::vector<Sequence>{}); }), HasSubstr("no sequences"));
 }
 
 TEST(Composition, TellsProteinFromDnaOverAllSequences) {
