@@ -37,6 +37,13 @@ WORKLOADS = {
     "large-streamed": Workload("queries20", "sprot10", (*PEER_GAPS, "--gpu-memory", "1G")),
     "many-default-gaps": Workload("queries500", "sprot", ()),
     "many-other-gaps": Workload("queries500", "sprot", ("--gapopen", "9", "--gapextend", "2")),
+    "many-50ms": Workload("queries500", "sprot", (*PEER_GAPS, "--max-kernel-ms", "50")),
+    "allvsall-tenth": Workload("uniprot2k", "uniprot20k"),
+    "dna": Workload("dna-queries", "dna", ()),
+    "reads": Workload("reads", "genome", ()),
+} | {
+    mode: Workload("queries500", "sprot", ("--mode", mode))
+    for mode in ("global", "query-in-subject", "subject-in-query", "overlap")
 }
 STANDARD_WORKLOADS = "single,classic,many,large,allvsall"
 
@@ -74,6 +81,8 @@ class Bench:
         command += ["--backend", backend, *workload.options]
         hits, exact_hits = self.work / "hits.h5", self.work / "exact.h5"
         self._record(name, "seqshoal", **self._median_search(command, hits, self.repeats))
+        if "--mode" in workload.options:  # only local mode has a bound
+            return
         exact = self._median_search([*command, "--no-bound"], exact_hits, 1)
         self._record(name, "seqshoal --no-bound", **exact)
         checks.require_same_hits(hits, exact_hits)

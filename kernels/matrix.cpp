@@ -19,7 +19,7 @@ constexpr std::string_view iupac_codes = "ACMGRSVTWYHKDBN";
 
 std::vector<std::string> words_of(const std::string& line) {
   std::vector<std::string> words;
-  boost::split(words, line, boost::is_any_of(" \t"));
+  boost::split(words, line, [](char letter) { return letter == ' ' || letter == '\t'; });
   std::erase(words, "");
   return words;
 }
@@ -79,7 +79,8 @@ std::string Matrix::text() const {
 Matrix parse_matrix(std::string_view text, const std::string& source) {
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   std::vector<std::string> lines;
-  boost::split(lines, boost::replace_all_copy(std::string(text), "\r\n", "\n"), boost::is_any_of("\r\n"));
+  boost::split(lines, boost::replace_all_copy(std::string(text), "\r\n", "\n"),
+               [](char letter) { return letter == '\r' || letter == '\n'; });
   Matrix matrix;
   std::string seen;
   for (std::size_t line = 0; line < lines.size(); ++line) {

@@ -16,7 +16,7 @@ class LaneScan {
   using V = hn::Vec<D>;
   static constexpr bool local = recurrence != Recurrence::ends;
   static constexpr int lanes = lanes_of<T>, edge_size = 2 * lanes;
-  static constexpr int lowest = std::numeric_limits<T>::min(), highest = std::numeric_limits<T>::max();
+  static constexpr int highest = std::numeric_limits<T>::max(), lowest = -highest - 1;
   static constexpr int rows_per_gap = recurrence == Recurrence::coarse_bound ? 2 : 1;
   /// A register for each row and for each gap along the rows, of 32 or 16.
   static constexpr int strip_rows =

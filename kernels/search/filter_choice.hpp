@@ -27,7 +27,10 @@ class FilterChoice {
     const auto index = static_cast<std::size_t>(used);
     // Other queries may fare better, so a filter that failed is tried again in time.
     for (std::size_t faster = 0; faster < index; ++faster) longest_[faster] *= 1.04;
-    if (used != Filter::exact && rescoring_share > most_share[index]) longest_[index] = 0.8 * mean_piece_length;
+    if (used == Filter::exact || rescoring_share <= most_share[index]) return;
+    longest_[index] = 0.8 * mean_piece_length;
+    // Such a try costs more than two exact scans, so the next one waits.
+    if (used == Filter::fine_bound && rescoring_share > 1) longest_[index] /= 8;
   }
 
  private:

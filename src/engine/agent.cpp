@@ -52,7 +52,10 @@ class Agent {
     if (devices_.empty()) workers_.push_back(std::make_unique<Worker>(context, nullptr, DeviceSettings{}));
   }
 
-  void operator()(Task& task) { workers_.at(task.worker)->give(std::move(task)); }
+  void operator()(Task& task) {
+    Worker& worker = *workers_.at(task.worker);
+    worker.give(std::move(task));
+  }
   void operator()(GroupData& data) { source_->arrived(std::move(data)); }
   void operator()(const auto& /*for_the_leader*/) { throw std::logic_error("a letter went astray"); }
 

@@ -54,7 +54,7 @@ class H5File {
   /// The name of the format; empty for a file of another program.
   std::string format() const;
   /// Refuses another format, and a newer version.
-  void expect(Format format) const;
+  void expect(Format expected) const;
 
   void check(std::int64_t status) const;
   Handle own(hid_t id) const;

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/split.hpp>
 #include <boost/algorithm/string/trim.hpp>
 #include <charconv>
@@ -23,9 +22,9 @@ std::optional<int> whole_number(std::string_view text) {
   return error == std::errc() && end == text.end() && number >= 0 ? std::optional(number) : std::nullopt;
 }
 
-std::vector<std::string> split(const std::string& list, const char* separator) {
+std::vector<std::string> split(const std::string& list, char separator) {
   std::vector<std::string> items;
-  boost::split(items, list, boost::is_any_of(separator));
+  boost::split(items, list, [&](char letter) { return letter == separator; });
   for (std::string& item : items) boost::trim(item);
   return items;
 }
@@ -109,7 +108,7 @@ std::optional<int> free_gpus_wanted(const std::string& choice) {
 
 std::vector<GpuInfo> select_gpus(const RankView& rank, const std::string& list) {
   std::vector<GpuInfo> selected;
-  for (const std::string& name : split(list, ",")) {
+  for (const std::string& name : split(list, ',')) {
     const std::optional<int> index = whole_number(name);
     if (!index && !name.starts_with("GPU-") && !name.starts_with("MIG-")) {
       throw InputError(fmt::format("--gpus takes indices or UUIDs with commas, free or free:N, not '{}'", list));
@@ -152,7 +151,7 @@ Binding plan_binding(const std::vector<RankView>& ranks, const RunOptions& optio
 }
 
 bool has_code_for(const std::string& architectures, int capability) {
-  const std::vector<std::string> names = split(architectures, " ");
+  const std::vector<std::string> names = split(architectures, ' ');
   return std::any_of(names.begin(), names.end(), [&](const std::string& name) {
     const std::optional<int> built = whole_number(name.substr(0, name.find_first_not_of("0123456789")));
     if (!built) return true;  // "native" or "all": the driver will tell

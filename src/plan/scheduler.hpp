@@ -22,7 +22,7 @@ class Scheduler {
   /// How many blocks should be open, so that a worker who is ahead need not take another's groups.
   std::size_t window() const;
   /// Blocks are served in the order of opening. `places` are those still to do, in rising order.
-  void open(std::uint32_t block, double cells_per_residue, const std::vector<Range>& places);
+  void open(std::uint32_t number, double cells_per_residue, const std::vector<Range>& places);
   /// About `cells`, and at least one sequence. Nothing once all open blocks are dealt.
   std::optional<Lease> next(std::size_t worker, double cells);
 

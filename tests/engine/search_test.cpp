@@ -173,6 +173,9 @@ TEST(FilterChoice, GivesUpAFailingBoundForLongPiecesAndTriesItAgain) {
   EXPECT_EQ(choice.next(100), Filter::coarse_bound);
   for (int tile = 0; tile < 100; ++tile) choice.observe(choice.next(1000), 1000, 0);
   EXPECT_EQ(choice.next(1000), Filter::coarse_bound);
+  choice.observe(Filter::coarse_bound, 100, 3);
+  choice.observe(Filter::fine_bound, 1000, 3);
+  EXPECT_EQ(choice.next(200), Filter::exact);
   EXPECT_EQ(FilterChoice(Scoring(dna_matrix(2, -3), Alphabet::dna, {5, 2})).next(100), Filter::fine_bound);
 }
 
