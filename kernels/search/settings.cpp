@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "kernels/names.hpp"
+
 namespace seqshoal {
 namespace {
 

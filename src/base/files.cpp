@@ -68,8 +68,8 @@ File File::locked(const std::string& path) {
       continue;
     }
     // Its last holder may have renamed or removed it meanwhile.
-    struct stat opened {
-    }, named{};
+    struct stat opened {};
+    struct stat named {};
     file.check(fstat(file.descriptor_, &opened), "read");
     if (stat(path.c_str(), &named) == 0 && named.st_ino == opened.st_ino) return file;
   }

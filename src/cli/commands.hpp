@@ -1,7 +1,7 @@
 // The commands of the program. Each gets the whole command line, whose second word is its name.
 #pragma once
 
-#include "kernels/search/settings.hpp"
+#include "kernels/names.hpp"
 #include "src/cli/arguments.hpp"
 
 namespace seqshoal::cli {

@@ -1,9 +1,6 @@
 // The commands that work on files alone. Under a launcher, rank 0 does the work.
 #include <fmt/format.h>
 
-#include <filesystem>
-
-#include "src/base/files.hpp"
 #include "src/base/units.hpp"
 #include "src/cli/blast_options.hpp"
 #include "src/cli/commands.hpp"
@@ -14,7 +11,6 @@
 #include "src/io/pack_database.hpp"
 #include "src/results/describe.hpp"
 #include "src/results/export.hpp"
-#include "src/results/sinks.hpp"
 
 namespace seqshoal::cli {
 namespace {
@@ -63,10 +59,7 @@ void export_command(const Words& line) {
   arguments.value("out,o", "FILE", "(default: standard output)");
   arguments.value("outfmt,f", "FORMAT", "6 (default) or 7, with optional BLAST keywords; 0 is pairwise");
   if (!arguments.parse(after_command(line), 1) || !speaks()) return;
-  const std::string out = arguments.text("out", "-");
-  refuse_overwriting({out}, {only_file(arguments)});
-  if (is_hdf5_name(out)) throw InputError("export writes text, but " + out + " is the name of an HDF5 file");
-  export_results(only_file(arguments), out, parse_text_format(arguments.text("outfmt", "6")));
+  export_results(only_file(arguments), arguments.text("out", "-"), parse_text_format(arguments.text("outfmt", "6")));
 }
 
 void info_command(const Words& line) {

@@ -1,17 +1,12 @@
 #include "src/results/result_layout.hpp"
 
-#include <algorithm>
-
+#include "kernels/names.hpp"
 #include "src/results/attributes.hpp"
 #include "src/results/run_file.hpp"
 #include "src/results/table_reader.hpp"
 
 namespace seqshoal {
 namespace {
-
-// In the order of the enumerations.
-constexpr std::array alphabet_names = {"auto", "protein", "dna", "custom"};
-constexpr std::array mode_names = {"local", "global", "query-in-subject", "subject-in-query", "overlap"};
 
 struct StoredSearch {
   std::string alphabet, mode, matrix;
@@ -27,23 +22,20 @@ constexpr auto search_fields = [](auto& search, auto visit) {
   visit("has_alignments", search.alignments);
 };
 
-template <class Enumeration>
-Enumeration named(const std::string& name, std::span<const char* const> names, const hdf5::H5File& file) {
-  const auto found = std::find(names.begin(), names.end(), name);
-  require(file, found != names.end());
-  return static_cast<Enumeration>(found - names.begin());
+template <class Enum>
+Enum stored_as(const std::string& name, const hdf5::H5File& file) {
+  const std::optional<Enum> value = named<Enum>(name);
+  require(file, value.has_value());
+  return value.value();
 }
 
 }  // namespace
 
 void write_search_attributes(const hdf5::H5File& file, const SearchRecord& record) {
   const GapRules& gaps = record.scoring.gaps();
-  const StoredSearch stored{alphabet_names.at(static_cast<std::size_t>(record.scoring.alphabet())),
-                            mode_names.at(static_cast<std::size_t>(gaps.mode)),
-                            record.scoring.matrix().text(),
-                            gaps.open,
-                            gaps.extend,
-                            record.alignments ? 1 : 0};
+  const StoredSearch stored{
+      name_of(record.scoring.alphabet()), name_of(gaps.mode), record.scoring.matrix().text(), gaps.open, gaps.extend,
+      record.alignments ? 1 : 0};
   search_fields(stored, AttributeWriter{file, file});
 }
 
@@ -51,11 +43,11 @@ SearchRecord read_search_record(const hdf5::H5File& file) {
   file.expect(results_format);
   StoredSearch stored;
   search_fields(stored, AttributeReader{file, file});
-  return {read_run_record(file),
-          Scoring(parse_matrix(stored.matrix, "the matrix in " + file.path()),
-                  named<Alphabet>(stored.alphabet, alphabet_names, file),
-                  {stored.gap_open, stored.gap_extend, named<Mode>(stored.mode, mode_names, file)}),
-          stored.alignments != 0};
+  return {
+      read_run_record(file),
+      Scoring(parse_matrix(stored.matrix, "the matrix in " + file.path()), stored_as<Alphabet>(stored.alphabet, file),
+              {stored.gap_open, stored.gap_extend, stored_as<Mode>(stored.mode, file)}),
+      stored.alignments != 0};
 }
 
 }  // namespace seqshoal

@@ -5,6 +5,7 @@
 #include <boost/algorithm/string/case_conv.hpp>
 #include <filesystem>
 
+#include "kernels/names.hpp"
 #include "src/base/files.hpp"
 #include "src/io/store.hpp"
 
