@@ -3,11 +3,12 @@
 import os
 import shutil
 import signal
+import subprocess
 import tempfile
 from pathlib import Path
 
 import pytest
-from conftest import MPI_ENVIRONMENT, ROOT, Program, finish, run, wait_until
+from conftest import MPI_ENVIRONMENT, ROOT, Program, finish, run, start, wait_until
 from mock_driver import UUIDS, MockDriver, is_running
 
 WITH_MPS = ROOT / "jobscripts" / "with-mps"
@@ -74,6 +75,14 @@ def test_a_signal_reaches_the_command_while_the_daemon_lives(with_mps, name):
     finish(wrapper, status=75)
 
 
+def test_a_signal_at_the_end_of_the_command_does_not_change_its_status(with_mps):
+    script = "trap '' USR1; read wrapper; sleep 0.1; kill -USR1 $wrapper; exit 75"
+    one_cpu = ["taskset", "--cpu-list", min(os.sched_getaffinity(0)), "chrt", "--batch", 0]  # waking does not pre-empt
+    for _ in range(5):
+        wrapper = start([*one_cpu, WITH_MPS, "sh", "-c", script], stdin=subprocess.PIPE)
+        finish(wrapper, status=75, input=f"{wrapper.pid}\n")
+
+
 @pytest.mark.parametrize("kill", [os.kill, os.killpg])
 def test_kill_9_of_the_wrapper_ends_command_and_daemon(with_mps, driver, kill):
     wrapper = with_mps.start("sh", "-c", WAITER, start_new_session=True)
@@ -82,6 +91,12 @@ def test_kill_9_of_the_wrapper_ends_command_and_daemon(with_mps, driver, kill):
     finish(wrapper, status=-signal.SIGKILL)
     wait_until(driver.nothing_is_left)
     assert not is_running(command) and driver.quits() == 1
+
+
+def test_the_command_runs_when_bash_loses_the_status_of_a_process_substitution(with_mps, tmp_path):
+    lossy_wait = 'wait() { builtin wait "$@" || return; [[ ${FUNCNAME[1]} != start_guard ]] || return 255; }'
+    (tmp_path / "bashrc").write_text(lossy_wait)
+    assert with_mps("echo", "ran", env={"BASH_ENV": tmp_path / "bashrc"}).stdout == "ran\n"
 
 
 def test_a_daemon_that_ignores_quit_is_killed(with_mps, driver):
