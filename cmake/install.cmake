@@ -12,6 +12,8 @@ endforeach()
 target_link_libraries(seqshoal PRIVATE ${parts})
 target_link_options(seqshoal PRIVATE LINKER:--as-needed)
 target_compile_features(seqshoal INTERFACE cxx_std_20)
+# Not cuda_std_20, which needs CMake 3.25.2 and a project that enables CUDA.
+target_compile_options(seqshoal INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>)
 target_include_directories(seqshoal INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                               $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 set_target_properties(seqshoal PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
