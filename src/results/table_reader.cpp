@@ -64,7 +64,9 @@ std::vector<std::string> TableReader::dataset_names() const {
     static_cast<std::vector<std::string>*>(list)->emplace_back(name);
     return herr_t{0};
   };
-  file_.check(H5Literate(group_, H5_INDEX_NAME, H5_ITER_INC, nullptr, collect, &names));
+  // Asked for an order, the library builds a table, and frees its unset pointers when it meets damage.
+  file_.check(H5Literate(group_, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, collect, &names));
+  std::ranges::sort(names);
   return names;
 }
 

@@ -14,9 +14,6 @@
 #include "src/io/store.hpp"
 #include "tests/io/matchers.hpp"
 
-// HDF5 itself loses memory when it refuses a damaged file or fails to write one.
-extern "C" const char* __lsan_default_suppressions() { return "leak:libhdf5"; }
-
 namespace seqshoal::testing {
 namespace {
 

@@ -172,6 +172,20 @@ TEST_F(Files, DamageIsFoundOrHarmless) {
   }
 }
 
+TEST_F(Files, DamageToEachIndexOfNamesIsFound) {
+  protein_search().write(results);
+  const std::string whole = content_of(results);
+  for (const std::string_view signature : {"BTHD", "BTLF", "FRHP", "FHDB"}) {  // of HDF5's B-trees and heaps
+    ASSERT_THAT(whole, HasSubstr(signature));
+    for (auto at = whole.find(signature); at != std::string::npos; at = whole.find(signature, at + 1)) {
+      std::string changed = whole;
+      changed[at + 8] ^= 1;
+      folder.write("hits.h5", changed);
+      EXPECT_THAT([&] { describe_results(results); }, throws("damaged")) << signature << " at " << at;
+    }
+  }
+}
+
 TEST_F(Files, RowsThatDisagreeAreFound) {
   const std::vector<std::pair<const char*, std::int64_t>> changes{{"queries/hits", 0},
                                                                   {"queries/hits", 1LL << 40},

@@ -3,6 +3,9 @@
 #include <cstdlib>
 #include <fstream>
 
+// HDF5 itself loses memory when it refuses a damaged file or fails to write one.
+extern "C" const char* __lsan_default_suppressions() { return "leak:libhdf5"; }
+
 namespace seqshoal::testing {
 
 std::string Random::sequence(std::size_t length, std::string_view letters) {
