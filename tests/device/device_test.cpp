@@ -1,0 +1,98 @@
+// The engine and its CUDA device when the runtime fails.
+#include <gmock/gmock.h>
+#include <sys/utsname.h>
+
+#include <limits>
+
+#include "seqshoal/run.hpp"
+#include "tests/device/mock_cudart.hpp"
+#include "tests/support/fixtures.hpp"
+
+namespace seqshoal::testing {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::HasSubstr;
+using ::testing::ThrowsMessage;
+
+struct LastLetter {
+  struct Record {
+    std::uint32_t sequence;
+    char letter;
+  };
+  static void run(const Tile& /*tile*/, Gpu& gpu, std::vector<Record>& out) {
+    const SequenceView all = gpu.sequences();
+    auto* records = gpu.allocate<Record>(all.count);
+    for (std::uint32_t k = 0; k < all.count; ++k) records[k] = {all.numbers[k], all[k].back()};
+    out = gpu.download(records, all.count);
+  }
+};
+
+class MockGpu : public ::testing::Test {
+ protected:
+  static constexpr std::int64_t plenty = std::numeric_limits<std::int64_t>::max();
+
+  MockGpu() {
+    MockCudart::good_calls = plenty;
+    MockCudart::largest_allocation = MockCudart::free_bytes;
+    Random random(1);
+    for (int number = 0; number < 300; ++number) {
+      sequences.push_back({"s", random.sequence(random.between(1, 200))});
+      last_letters += sequences.back().residues.back();
+    }
+  }
+
+  std::string compute() {
+    std::string letters;
+    run<LastLetter>({.backend = Backend::gpu}, [&] {
+      Job job{Database(sequences)};
+      job.journal = folder.path("journal");
+      job.deliver = [&](const BlockResult& block) {
+        for (const auto& record : block.records<LastLetter::Record>()) letters += record.letter;
+      };
+      job.close = [&](const RunReport& closing) { report = closing; };
+      return job;
+    });
+    return letters;
+  }
+
+  TemporaryFolder folder;
+  std::vector<Sequence> sequences;
+  std::string last_letters;
+  RunReport report;
+};
+
+TEST_F(MockGpu, AFaultAtAnyCallEndsTheRunByNameAndItResumes) {
+  ASSERT_EQ(compute(), last_letters);
+  const std::int64_t calls = plenty - MockCudart::good_calls;
+  utsname host{};
+  uname(&host);
+  int failures = 0;
+  for (std::int64_t good = 0; good < calls; ++good) {
+    MockCudart::good_calls = good;
+    try {
+      EXPECT_EQ(compute(), last_letters) << good;  // the number of calls varies with the dealing
+    } catch (const std::runtime_error& error) {
+      ++failures;
+      EXPECT_THAT(error.what(),
+                  AllOf(HasSubstr("rank 0 on " + std::string(host.nodename)), HasSubstr("CUDA: a fault")));
+      MockCudart::good_calls = plenty;
+      EXPECT_EQ(compute(), last_letters) << good;
+    }
+  }
+  EXPECT_GE(failures, 20);
+}
+
+TEST_F(MockGpu, MemoryShrinksWhenAnAllocationFails) {
+  constexpr std::size_t little = 20 << 20;
+  ASSERT_EQ(compute(), last_letters);
+  EXPECT_GT(report.workers.at(0).peak_device_bytes, little);
+  MockCudart::largest_allocation = little;
+  EXPECT_EQ(compute(), last_letters);
+  EXPECT_LE(report.workers.at(0).peak_device_bytes, little);
+  MockCudart::largest_allocation = 0;
+  EXPECT_THAT([&] { compute(); }, ThrowsMessage<std::runtime_error>(HasSubstr("under 16 MiB")));
+}
+
+}  // namespace
+}  // namespace seqshoal::testing

@@ -1,0 +1,17 @@
+// A CUDA runtime with one GPU whose memory is the host's. It launches nothing.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+
+namespace seqshoal::testing {
+
+struct MockCudart {
+  static constexpr std::size_t free_bytes = std::size_t{256} << 20;
+  /// Once these are used up, every call that works on the GPU fails, as after a fault in a kernel.
+  static inline std::atomic<std::int64_t> good_calls;
+  static inline std::atomic<std::size_t> largest_allocation;
+};
+
+}  // namespace seqshoal::testing
