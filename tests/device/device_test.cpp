@@ -1,6 +1,5 @@
 // The engine and its CUDA device when the runtime fails.
 #include <gmock/gmock.h>
-#include <sys/utsname.h>
 
 #include <limits>
 
@@ -65,8 +64,6 @@ class MockGpu : public ::testing::Test {
 TEST_F(MockGpu, AFaultAtAnyCallEndsTheRunByNameAndItResumes) {
   ASSERT_EQ(compute(), last_letters);
   const std::int64_t calls = plenty - MockCudart::good_calls;
-  utsname host{};
-  uname(&host);
   int failures = 0;
   for (std::int64_t good = 0; good < calls; ++good) {
     MockCudart::good_calls = good;
@@ -74,8 +71,7 @@ TEST_F(MockGpu, AFaultAtAnyCallEndsTheRunByNameAndItResumes) {
       EXPECT_EQ(compute(), last_letters) << good;  // the number of calls varies with the dealing
     } catch (const std::runtime_error& error) {
       ++failures;
-      EXPECT_THAT(error.what(),
-                  AllOf(HasSubstr("rank 0 on " + std::string(host.nodename)), HasSubstr("CUDA: a fault")));
+      EXPECT_THAT(error.what(), AllOf(HasSubstr("rank 0 on " + host_name()), HasSubstr("CUDA: a fault")));
       MockCudart::good_calls = plenty;
       EXPECT_EQ(compute(), last_letters) << good;
     }

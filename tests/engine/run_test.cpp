@@ -2,7 +2,6 @@
 #include "seqshoal/run.hpp"
 
 #include <gmock/gmock.h>
-#include <sys/utsname.h>
 
 #include <numeric>
 #include <thread>
@@ -113,10 +112,8 @@ TEST(Run, AFailureOnAWorkerNamesItsRankAndHost) {
       cpu.for_each(9, [](std::size_t /*k*/) { throw std::logic_error("broken"); });
     }
   };
-  utsname host{};
-  uname(&host);
   EXPECT_THAT([] { expect_all_hashes<Failing>(); },
-              ThrowsMessage<std::runtime_error>("rank 0 on " + std::string(host.nodename) + ": broken"));
+              ThrowsMessage<std::runtime_error>("rank 0 on " + testing::host_name() + ": broken"));
 }
 
 TEST(Run, AFailureOfTheCallerReachesTheCaller) {

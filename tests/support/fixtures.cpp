@@ -1,5 +1,7 @@
 #include "tests/support/fixtures.hpp"
 
+#include <sys/utsname.h>
+
 #include <cstdlib>
 #include <fstream>
 
@@ -65,6 +67,12 @@ ScanTask whole_task(const Scoring& scoring, const std::vector<std::string>& quer
   task.cutoff_columns = subjects.count;
   task.cutoffs.assign(queries.size() * subjects.count, minus_infinity);
   return task;
+}
+
+std::string host_name() {
+  utsname host{};
+  uname(&host);
+  return host.nodename;
 }
 
 TemporaryFolder::TemporaryFolder() {

@@ -46,6 +46,8 @@ class PackedSequences {
 /// An exact scan of every pair: each subject is one piece, with a cut-off column of its own at minus infinity.
 ScanTask whole_task(const Scoring& scoring, const std::vector<std::string>& queries, const SequenceView& subjects);
 
+std::string host_name();
+
 /// A folder that is removed with its content.
 class TemporaryFolder {
  public:
