@@ -2,10 +2,23 @@
 
 #include <mpi.h>
 
+#include <chrono>
 #include <cstdlib>
 #include <stdexcept>
+#include <thread>
 
 namespace seqshoal {
+namespace {
+
+// MPI_Barrier would burn a core while rank 0 writes the outputs.
+void sleep_until_all_ranks_arrive() {
+  MPI_Request barrier = MPI_REQUEST_NULL;
+  MPI_Ibarrier(MPI_COMM_WORLD, &barrier);
+  for (int arrived = 0; arrived == 0; MPI_Test(&barrier, &arrived, MPI_STATUS_IGNORE))
+    std::this_thread::sleep_for(std::chrono::microseconds(500));
+}
+
+}  // namespace
 
 std::optional<int> MpiWorld::launched_rank() {
   for (const char* name : {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK"}) {
@@ -22,7 +35,10 @@ MpiWorld::MpiWorld() {
 }
 
 MpiWorld::~MpiWorld() {
-  if (launched_rank()) MPI_Finalize();
+  if (!launched_rank()) return;
+  // Open MPI 4's mpirun can hang or crash if a job aborts while one of its ranks waits in MPI_Finalize.
+  sleep_until_all_ranks_arrive();
+  MPI_Finalize();
 }
 
 std::string MpiWorld::library() {

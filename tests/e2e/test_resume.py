@@ -67,9 +67,9 @@ class Interrupted:
         self.seqshoal, (self.arguments, self.hits) = seqshoal, long_job
         self.journal = seqshoal.folder / "hits.tsv.journal"
 
-    def start(self, *options, ranks=None):
+    def start(self, *options, ranks=None, env=None):
         """Returns once some work is in the journal."""
-        process = self.seqshoal.start(*self.arguments, "-p", 1, *options, ranks=ranks, env=PROMPT_MPIRUN)
+        process = self.seqshoal.start(*self.arguments, "-p", 1, *options, ranks=ranks, env=PROMPT_MPIRUN | (env or {}))
         wait_until(lambda: self.journal.exists() and len(journal_entries(self.journal.read_bytes())) > 1)
         return process
 
@@ -151,6 +151,15 @@ def test_silent_rank_ends_the_job(job, rank):
     message = only_error(finish(process, status=1, timeout=25))
     assert re.search(f"rank {rank} on {socket.gethostname()} has not answered for [23] s", message)
     job.check_resume()
+
+
+def test_no_rank_finalizes_while_another_aborts(job, tmp_path_factory):
+    spy = tmp_path_factory.mktemp("spy") / "spy.so"
+    run(["mpicxx", "-shared", "-fPIC", "-o", spy, Path(__file__).with_name("mpi_spy.cpp")])
+    process = job.start("--rank-timeout", 2, ranks=3, env={"LD_PRELOAD": spy})
+    os.kill(pid_of(2, process), signal.SIGSTOP)
+    log = finish(process, status=1, timeout=25).stderr
+    assert re.findall(r"spy: (\w+)", log) == ["MPI_Abort"]
 
 
 def test_two_runs_cannot_write_one_output(seqshoal, job, tmp_path):
