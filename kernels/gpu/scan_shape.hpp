@@ -43,7 +43,7 @@ constexpr int widest_lane = 96;
 
 /// Speeds are TCUPS on an H100 from benchmarks/scan_shapes.cpp.
 // clang-format off
-constexpr std::array scan_shapes = {
+inline constexpr std::array scan_shapes = {
     ScanShape{Recurrence::coarse_bound, 24, false, 6, 10.7},
     ScanShape{Recurrence::coarse_bound, 48, false, 4, 12.0},
     ScanShape{Recurrence::coarse_bound, 48, false, 4, 12.4, 10},
