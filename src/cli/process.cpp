@@ -7,6 +7,7 @@
 
 #include "src/base/files.hpp"
 #include "src/base/units.hpp"
+#include "src/cli/mpi_watchdog.hpp"
 #include "src/engine/messages.hpp"
 #include "src/engine/mpi_world.hpp"
 #include "src/io/store.hpp"
@@ -90,6 +91,7 @@ void with_ranks(const Arguments& arguments, Console& console, const std::functio
   RunOptions options = run_options_of(arguments);
   options.notify = console.notifier();
   options.progress = [&](const Progress& progress) { console.show(progress); };
+  const MpiWatchdog watchdog(options.rank_timeout_seconds, console);
   const MpiWorld world;
   options.communicator = world.communicator();
   try {

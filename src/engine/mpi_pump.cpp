@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 #include <mpi.h>
 
+#include <atomic>
 #include <climits>
 #include <list>
 #include <utility>
 
+#include "src/base/at_exit.hpp"
 #include "src/base/stopwatch.hpp"
 #include "src/engine/wire.hpp"
 
@@ -18,6 +20,9 @@ using namespace std::chrono_literals;
 enum Tag : std::uint8_t { last_piece, earlier_piece, heartbeat, farewell };
 constexpr std::size_t piece_bytes = 1 << 30;  // MPI counts in int
 constexpr double heartbeat_seconds = 0.25;
+
+// NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables)
+std::atomic<MpiPump::Stage> latest_stage = MpiPump::Stage::not_started;
 
 struct Transfer {
   int tag = 0;
@@ -61,8 +66,7 @@ class MpiPump::State {
   }
 
   std::string run(double timeout_seconds) {
-    // Rank 0 gives up first, then the others one by one, so that one message is printed.
-    timeout_seconds += std::min(post_.rank, 8);
+    timeout_seconds += extra_patience_seconds(post_.rank);
     Stopwatch since_heartbeat;
     while (!closed_ || busy() ||
            std::any_of(peers_.begin(), peers_.end(), [](auto& peer) { return !peer.second.left; })) {
@@ -165,6 +169,12 @@ class MpiPump::State {
 
 MpiPump::MpiPump(int communicator, Post& post) : state_(std::make_unique<State>(communicator, post)) {}
 MpiPump::~MpiPump() = default;
-std::string MpiPump::run(double timeout_seconds) { return state_->run(timeout_seconds); }
+MpiPump::Stage MpiPump::stage() { return latest_stage; }
+
+std::string MpiPump::run(double timeout_seconds) {
+  latest_stage = Stage::running;
+  const AtExit end([] { latest_stage = Stage::ended; });
+  return state_->run(timeout_seconds);
+}
 
 }  // namespace seqshoal

@@ -8,6 +8,7 @@ import signal
 import socket
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -153,13 +154,42 @@ def test_silent_rank_ends_the_job(job, rank):
     job.check_resume()
 
 
-def test_no_rank_finalizes_while_another_aborts(job, tmp_path_factory):
-    spy = tmp_path_factory.mktemp("spy") / "spy.so"
-    run(["mpicxx", "-shared", "-fPIC", "-o", spy, Path(__file__).with_name("mpi_spy.cpp")])
+@pytest.fixture(scope="module")
+def spy(tmp_path_factory):
+    library = tmp_path_factory.mktemp("spy") / "spy.so"
+    run(["mpicxx", "-shared", "-fPIC", "-o", library, Path(__file__).with_name("mpi_spy.cpp")])
+    return library
+
+
+def test_no_rank_finalizes_while_another_aborts(job, spy):
     process = job.start("--rank-timeout", 2, ranks=3, env={"LD_PRELOAD": spy})
     os.kill(pid_of(2, process), signal.SIGSTOP)
     log = finish(process, status=1, timeout=25).stderr
     assert re.findall(r"spy: (\w+)", log) == ["MPI_Abort"]
+
+
+@pytest.mark.parametrize(
+    "call, complaint, files",
+    [
+        ("MPI_Init_thread", "not started within 10 s", []),
+        ("MPI_Comm_dup", "not started within 10 s", []),
+        ("MPI_Ibarrier", "not ended within 2 s", ["hits.tsv"]),
+    ],
+)
+def test_rank_frozen_outside_the_run_ends_the_job(seqshoal, tmp_path, spy, call, complaint, files):
+    arguments = on_cpu(*SAMPLE, "-o", "hits.tsv", "--rank-timeout", 1)
+    result = seqshoal(*arguments, ranks=2, env={"LD_PRELOAD": spy, "SPY_FREEZE": call}, status=1, timeout=60)
+    assert f"error: MPI has {complaint}" in result.stderr
+    assert names_in(tmp_path) == files
+
+
+def test_slow_input_is_no_silence(seqshoal, tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    process = seqshoal.start(*on_cpu("-q", "pipe", "-d", SAMPLE_PROTEINS, "--rank-timeout", 1), ranks=2)
+    with open(tmp_path / "pipe", "w") as pipe:
+        time.sleep(4)
+        pipe.write(SAMPLE_QUERIES.read_text())
+    assert finish(process).stdout == seqshoal(*on_cpu(*SAMPLE)).stdout != ""
 
 
 def test_two_runs_cannot_write_one_output(seqshoal, job, tmp_path):
