@@ -22,6 +22,7 @@ from pathlib import Path
 FORMAT = "6 std score cigar"
 OUTPUTS = ["hits.h5", "hits.tsv"]
 PATIENCE_SECONDS = 60
+COMM_LENGTH = 15
 WITH_MPS = Path(__file__).resolve().parents[2] / "jobscripts" / "with-mps"
 
 
@@ -43,10 +44,12 @@ def children_of(parent):
     return sorted(int(name) for name in os.listdir("/proc") if name.isdigit() and status_of(name)[1] == parent)
 
 
-def is_launcher(pid):
+def find_process(name, root):
+    """The topmost process of that name in a tree, or None."""
     with contextlib.suppress(OSError):
-        return Path(f"/proc/{pid}/comm").read_text() == "mpirun\n"
-    return False
+        if Path(f"/proc/{root}/comm").read_text().rstrip() == name[:COMM_LENGTH]:
+            return root
+    return next(filter(None, (find_process(name, child) for child in children_of(root))), None)
 
 
 def kill(pid):
@@ -67,6 +70,7 @@ class Attempt:
 
     def __init__(self, wrapper, command, ranks, folder, environment):
         launcher = wrapper + (["mpirun", "-np", str(ranks), "--bind-to", "none"] if ranks else [])
+        self.wrapped, self.name = bool(wrapper), "mpirun" if ranks else Path(command[0]).name
         self.ranks, self.log, self.began, self.searching_from = ranks, "", time.time(), None
         self.process = subprocess.Popen(
             launcher + command, cwd=folder, env=environment, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
@@ -88,14 +92,23 @@ class Attempt:
         self.reader.join(PATIENCE_SECONDS)
         return True
 
+    def victims(self):
+        """What each process is that may be killed now, by pid."""
+        found = {self.process.pid: "with-mps"} if self.wrapped else {}
+        if top := find_process(self.name, self.process.pid) if self.wrapped else self.process.pid:
+            found[top] = "mpirun" if self.ranks else "the only process"
+            found |= dict.fromkeys(children_of(top), "a rank")
+        return found
+
     def kill_one(self, chance):
         """Returns what it killed, once all processes of the job are gone."""
-        launcher = next(filter(is_launcher, children_of(self.process.pid)), self.process.pid)
-        ranks = children_of(launcher) if is_launcher(launcher) else []
-        victim = chance.choice([launcher, *ranks])
+        victims = self.victims()
+        victim = chance.choice(list(victims))
+        launchers = [pid for pid, role in victims.items() if role == "mpirun"]
+        ranks = {pid for pid, role in victims.items() if role in ("a rank", "the only process")}
         kill(victim)
         deadline = time.time() + PATIENCE_SECONDS
-        while alive := [pid for pid in {*ranks, *children_of(launcher)} if status_of(pid)[0] != "Z"]:
+        while alive := [pid for pid in ranks.union(*map(children_of, launchers)) if status_of(pid)[0] != "Z"]:
             if time.time() > deadline:
                 for pid in [self.process.pid, *alive]:
                     kill(pid)
@@ -106,7 +119,7 @@ class Attempt:
             self.process.kill()
             self.ends_within(PATIENCE_SECONDS)
             return "a rank, which left mpirun stuck with no rank alive,"
-        return "a rank" if victim in ranks else "mpirun" if self.ranks else "the only process"
+        return victims[victim]
 
 
 class FaultTest:

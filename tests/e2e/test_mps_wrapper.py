@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from conftest import MPI_ENVIRONMENT, ROOT, Program, finish, run, start, wait_until
+from fault_test import Attempt
 from mock_driver import UUIDS, MockDriver, is_running
 
 WITH_MPS = ROOT / "jobscripts" / "with-mps"
@@ -138,3 +139,16 @@ def test_needs_no_privileges():
         command = [shutil.copy(WITH_MPS, folder), "sh", "-c", CLIENT]
         run(command, user=60001, group=60001, cwd=folder, env={"PATH": driver.path, "CUDA_VISIBLE_DEVICES": "0"})
         assert driver.quits() == 1 and driver.nothing_is_left()
+
+
+@pytest.mark.parametrize(
+    ("ranks", "roles"), [(0, ["with-mps", "the only process"]), (2, ["with-mps", "mpirun", "a rank", "a rank"])]
+)
+def test_fault_test_finds_its_victims_below_the_wrapper(tmp_path, driver, ranks, roles):
+    attempt = Attempt([WITH_MPS], ["sleep", "60"], ranks, tmp_path, os.environ | MPI_ENVIRONMENT)
+    try:
+        wait_until(lambda: len(attempt.victims()) == len(roles), timeout=20)
+        assert list(attempt.victims().values()) == roles
+    finally:
+        attempt.process.terminate()
+    assert attempt.ends_within(30) and driver.nothing_is_left()
