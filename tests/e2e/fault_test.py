@@ -114,12 +114,12 @@ class Attempt:
                     kill(pid)
                 require(False, f"ranks hang after a kill\n{self.log}")
             time.sleep(0.01)
-        if not self.ends_within(10):
-            # Open MPI 4's launcher can deadlock, with no rank left, if one dies while it connects.
-            self.process.kill()
-            self.ends_within(PATIENCE_SECONDS)
-            return "a rank, which left mpirun stuck with no rank alive,"
-        return victims[victim]
+        stuck = [] if self.ends_within(10) else [pid for pid in launchers if status_of(pid)[0] != "Z"]
+        # Open MPI 4's launcher can deadlock, with no rank left, if one dies while it connects.
+        for pid in stuck:
+            kill(pid)
+        require(self.ends_within(PATIENCE_SECONDS), f"the job does not end after a kill\n{self.log}")
+        return victims[victim] + (", which left mpirun stuck with no rank alive," if stuck else "")
 
 
 class FaultTest:
