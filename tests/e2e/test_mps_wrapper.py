@@ -16,6 +16,7 @@ WITH_MPS = ROOT / "jobscripts" / "with-mps"
 # Succeeds only while the daemon that it was pointed to is alive.
 CLIENT = 'kill -0 "$(cat "$CUDA_MPS_PIPE_DIRECTORY/control.pid")" && echo "$CUDA_VISIBLE_DEVICES"'
 WAITER = "echo $$; while :; do sleep 0.1; done"
+SIGNALS = ["HUP", "INT", "QUIT", "TERM", "USR1", "USR2"]
 
 
 @pytest.fixture
@@ -31,6 +32,19 @@ def with_mps(tmp_path, driver):
     """Every test also shows that no daemon and no folder is left."""
     yield Program(WITH_MPS, tmp_path)
     assert driver.nothing_is_left()
+
+
+def restore_signals():
+    """Under nohup or in the background, these tests inherit ignored signals, which no shell can trap."""
+    for name in SIGNALS:
+        signal.signal(signal.Signals[f"SIG{name}"], signal.SIG_DFL)
+
+
+def before(builtin, caller, action, folder):
+    """An environment in which bash runs `action` whenever the function `caller` uses `builtin`: a race on demand."""
+    hook = f'{builtin}() {{ if [[ ${{FUNCNAME[1]-}} == {caller} ]]; then {action}; fi; builtin {builtin} "$@"; }}'
+    (folder / "bashrc").write_text(hook)
+    return {"BASH_ENV": folder / "bashrc"}
 
 
 @pytest.mark.parametrize(
@@ -65,15 +79,37 @@ def test_the_command_does_not_run_without_mps(with_mps, env, status, message):
     assert set(Path("/tmp").glob("with-mps.*")) <= folders
 
 
-@pytest.mark.parametrize("name", ["HUP", "INT", "TERM", "USR1", "USR2"])
-def test_a_signal_reaches_the_command_while_the_daemon_lives(with_mps, name):
-    number = signal.Signals[f"SIG{name}"]
+@pytest.mark.parametrize("lags", [False, True], ids=["prompt", "lagging"])
+@pytest.mark.parametrize("name", SIGNALS)
+def test_a_signal_reaches_the_command_while_the_daemon_lives(with_mps, tmp_path, name, lags):
     script = f"trap 'sleep 0.2; {CLIENT} && exit 75' {name}; {WAITER}"
-    # Under nohup or in the background, these tests inherit ignored signals, which no shell can trap.
-    wrapper = with_mps.start("sh", "-c", script, preexec_fn=lambda: signal.signal(number, signal.SIG_DFL))
+    # On a busy node, the command can be running before the wrapper has learnt its pid.
+    env = before("read", "run", "sleep 0.2", tmp_path) if lags else {}
+    wrapper = with_mps.start("sh", "-c", script, env=env, preexec_fn=restore_signals)
     wrapper.stdout.readline()
-    wrapper.send_signal(number)
-    finish(wrapper, status=75)
+    wrapper.send_signal(signal.Signals[f"SIG{name}"])
+    finish(wrapper, status=75, timeout=20)
+
+
+@pytest.mark.parametrize(
+    "action",
+    ["kill -TERM $$; sleep 0.2", 'builtin trap "$@"; kill -TERM $BASHPID'],
+    ids=["to the wrapper", "to the child that becomes the command"],
+)
+def test_a_signal_just_before_the_command_starts_is_not_lost(with_mps, tmp_path, action):
+    env = before("trap", "attend", f"if [[ $1 == - ]]; then {action}; fi", tmp_path)
+    with_mps("sleep", 30, env=env, status=128 + signal.SIGTERM, timeout=20)
+
+
+@pytest.mark.parametrize("name", SIGNALS)
+def test_a_signal_while_the_daemon_starts_keeps_the_command_from_running(with_mps, driver, tmp_path, name):
+    number = signal.Signals[f"SIG{name}"]
+    env = before("trap", "start_daemon_once", f"kill -{name} $$; sleep 0.2", tmp_path)
+    result = with_mps("echo", "ran", env=env, preexec_fn=restore_signals, status=None, timeout=20)
+    assert result.stdout == "" and result.returncode in (-number, 128 + number)
+    # A clean-up that did not wait for the daemon to start could miss it.
+    wait_until(driver.nothing_is_left)
+    assert len(driver.daemons()) == driver.quits() == 1
 
 
 def test_a_signal_at_the_end_of_the_command_does_not_change_its_status(with_mps):
@@ -84,14 +120,26 @@ def test_a_signal_at_the_end_of_the_command_does_not_change_its_status(with_mps)
         finish(wrapper, status=75, input=f"{wrapper.pid}\n")
 
 
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGALRM], ids=["KILL", "ALRM"])
 @pytest.mark.parametrize("kill", [os.kill, os.killpg])
-def test_kill_9_of_the_wrapper_ends_command_and_daemon(with_mps, driver, kill):
+def test_the_death_of_the_wrapper_ends_command_and_daemon(with_mps, driver, kill, number):
     wrapper = with_mps.start("sh", "-c", WAITER, start_new_session=True)
     command = int(wrapper.stdout.readline())
-    kill(wrapper.pid, signal.SIGKILL)
-    finish(wrapper, status=-signal.SIGKILL)
+    kill(wrapper.pid, number)
+    finish(wrapper, status=-number, timeout=20)
     wait_until(driver.nothing_is_left)
     assert not is_running(command) and driver.quits() == 1
+
+
+def test_the_death_of_the_wrapper_ends_a_command_that_has_no_session_yet(with_mps, driver):
+    stalling = driver.folder / "setsid"
+    stalling.write_text(f'#!/bin/sh\n[ "$1" = -- ] && echo $$ && exec sleep 30\nexec {shutil.which("setsid")} "$@"\n')
+    stalling.chmod(0o755)
+    wrapper = with_mps.start("true")
+    command = int(wrapper.stdout.readline())
+    wrapper.kill()
+    finish(wrapper, status=-signal.SIGKILL, timeout=20)
+    wait_until(lambda: driver.nothing_is_left() and not is_running(command))
 
 
 def test_the_command_runs_when_bash_loses_the_status_of_a_process_substitution(with_mps, tmp_path):
