@@ -40,11 +40,16 @@ def restore_signals():
         signal.signal(signal.Signals[f"SIG{name}"], signal.SIG_DFL)
 
 
+def preloading(code, folder):
+    """An environment in which bash runs `code` ahead of every script."""
+    (folder / "bashrc").write_text(code)
+    return {"BASH_ENV": folder / "bashrc"}
+
+
 def before(builtin, caller, action, folder):
     """An environment in which bash runs `action` whenever the function `caller` uses `builtin`: a race on demand."""
     hook = f'{builtin}() {{ if [[ ${{FUNCNAME[1]-}} == {caller} ]]; then {action}; fi; builtin {builtin} "$@"; }}'
-    (folder / "bashrc").write_text(hook)
-    return {"BASH_ENV": folder / "bashrc"}
+    return preloading(hook, folder)
 
 
 @pytest.mark.parametrize(
@@ -144,8 +149,7 @@ def test_the_death_of_the_wrapper_ends_a_command_that_has_no_session_yet(with_mp
 
 def test_the_command_runs_when_bash_loses_the_status_of_a_process_substitution(with_mps, tmp_path):
     lossy_wait = 'wait() { builtin wait "$@" || return; [[ ${FUNCNAME[1]} != start_guard ]] || return 255; }'
-    (tmp_path / "bashrc").write_text(lossy_wait)
-    assert with_mps("echo", "ran", env={"BASH_ENV": tmp_path / "bashrc"}).stdout == "ran\n"
+    assert with_mps("echo", "ran", env=preloading(lossy_wait, tmp_path)).stdout == "ran\n"
 
 
 def test_a_daemon_that_ignores_quit_is_killed(with_mps, driver):
