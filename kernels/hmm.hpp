@@ -11,9 +11,29 @@
 
 namespace seqshoal {
 
-/// A subject's codes are places in it. The 20 amino acids come first.
+/// A subject's codes are places in it. The amino acids come first.
 inline constexpr std::string_view hmm_letters = "ACDEFGHIKLMNPQRSTVWYBJZOUX*";
-using LetterOdds = std::array<float, hmm_letters.size()>;
+constexpr std::size_t amino_acid_count = 20, hmm_letter_count = hmm_letters.size();
+constexpr std::uint8_t any_code = hmm_letters.find('X'), stop_code = hmm_letters.find('*');
+using LetterOdds = std::array<float, hmm_letter_count>;
+
+/// By byte, in either case. A stranger is an X.
+inline constexpr auto hmm_codes = [] {
+  std::array<std::uint8_t, 256> all{};
+  all.fill(any_code);
+  for (std::size_t code = 0; code < stop_code; ++code)
+    all[hmm_letters[code]] = all[hmm_letters[code] + 'a' - 'A'] = code;
+  all['*'] = stop_code;
+  return all;
+}();
+inline std::uint8_t code_of(char letter) { return hmm_codes[static_cast<unsigned char>(letter)]; }
+
+/// The amino acids that a code may stand for.
+inline std::string_view meanings_of(std::uint8_t code) {
+  constexpr std::array<std::string_view, 5> ambiguous = {"DN", "IL", "EQ", "K", "C"};
+  if (code < amino_acid_count) return hmm_letters.substr(code, 1);
+  return code < any_code ? ambiguous[code - amino_acid_count] : hmm_letters.substr(0, amino_acid_count);
+}
 
 /// Between match, insert and delete states. Only mi and ii stay in the node.
 struct Transitions {
@@ -30,30 +50,6 @@ struct HmmNode {
 
 using Hmm = std::vector<HmmNode>;
 
-/// From each node's match state to E, also through the delete states after it.
-inline std::vector<float> exit_weights(const Hmm& hmm) {
-  std::vector<float> weights(hmm.size());
-  double of_deletion = 0;
-  for (std::size_t node = hmm.size(); node-- > 0;) {
-    weights[node] = static_cast<float>(1 + hmm[node].out.md * of_deletion);
-    of_deletion = 1 + hmm[node].out.dd * of_deletion;
-  }
-  return weights;
-}
-
-/// Copies a node's transitions into one lane of a stripe, whose members are vectors of the same names.
-void set_lane(auto& stripe, auto lane, const HmmNode& node, float exit) {
-  stripe.entry[lane] = node.entry;
-  stripe.mm[lane] = node.out.mm;
-  stripe.mi[lane] = node.out.mi;
-  stripe.md[lane] = node.out.md;
-  stripe.im[lane] = node.out.im;
-  stripe.ii[lane] = node.out.ii;
-  stripe.dm[lane] = node.out.dm;
-  stripe.dd[lane] = node.out.dd;
-  stripe.exit[lane] = exit;
-}
-
 /// The chances that a flank emits a residue and that it moves on, and that E leads to J.
 struct Flanks {
   double loop, move, again;
@@ -69,26 +65,49 @@ struct DomainChances {
   bool operator==(const DomainChances&) const = default;
 };
 
+/// From `begin` up to `end`, counted from 0.
+struct Span {
+  std::uint32_t begin = 0, end = 0;
+
+  std::uint32_t size() const { return end - begin; }
+  auto operator<=>(const Span&) const = default;
+};
+
+/// It surrounds a residue that may well be in a domain.
+struct HmmRegion {
+  Span residues;
+  std::uint32_t may_hold_several;
+};
+
 enum class HmmState : std::uint8_t { match, insertion, deletion };
 
 struct HmmStep {
   HmmState state = HmmState::match;
-  float posterior = 0;  // of its residue
-
-  bool operator==(const HmmStep&) const = default;
+  std::uint8_t tenths = 0;  // of its residue's posterior, rounded
 };
 
-/// What one domain makes of a part of a subject.
-struct HmmAlignment {
-  double log_odds = 0;               // of all paths, in nats
-  std::vector<float> match_usage{};  // the residues that each node's match state is expected to emit
-  /// The path with the greatest sum of its residues' posteriors, those in N and C included. It starts and ends with a
-  /// match, and is empty if the model cannot emit the subject.
-  std::vector<HmmStep> steps{};
-  std::uint32_t first_node = 0, first_residue = 0;
-  double posterior_sum = 0;
+constexpr std::uint32_t sampled_paths = 200;
 
-  bool operator==(const HmmAlignment&) const = default;
+struct SampledDomain {
+  Span residues, nodes;
+  std::uint32_t path;
+
+  auto operator<=>(const SampledDomain&) const = default;
+};
+
+/// The same numbers with every standard library, and on a GPU.
+class Dice {
+ public:
+  constexpr explicit Dice(std::uint64_t seed) : state_(seed) {}
+
+  /// From 0 up to 1. The step is that of Knuth's MMIX.
+  constexpr double roll() {
+    state_ = state_ * 6364136223846793005U + 1442695040888963407U;
+    return static_cast<double>(state_ >> 11) * 0x1p-53;
+  }
+
+ private:
+  std::uint64_t state_;
 };
 
 }  // namespace seqshoal

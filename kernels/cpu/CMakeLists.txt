@@ -1,7 +1,7 @@
 seqshoal_part(cpu SOURCES local_alignments.cpp pairs.cpp scan.cpp vector_kernels.cpp USES seqshoal_scoring PkgConfig::HIGHWAY)
-target_sources(seqshoal_cpu PRIVATE hmm_kernels.cpp striped_hmm.cpp)
-# It includes itself too. Its vectors of 32 bytes pass only between inlined functions, so they have no ABI.
-set_source_files_properties(hmm_kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -Wno-psabi)
+target_sources(seqshoal_cpu PRIVATE hmm.cpp)
+# It includes itself too. Its vectors pass only between inlined functions, so they have no ABI.
+set_source_files_properties(hmm.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -Wno-psabi)
 
 # The kernels need vectors of a fixed size, and Highway's other x86 targets would only add build time.
 # The bit above HWY_NEON is NEON without AES, which has no name before Highway 1.0.4.
@@ -14,6 +14,6 @@ endif()
 # A sanitized build need not be optimised, but its inner loops would then take minutes.
 if(SEQSHOAL_SANITIZE)
   set_property(SOURCE vector_kernels.cpp PROPERTY COMPILE_OPTIONS -O1)
-  set_property(SOURCE hmm_kernels.cpp APPEND PROPERTY COMPILE_OPTIONS -O1)
+  set_property(SOURCE hmm.cpp APPEND PROPERTY COMPILE_OPTIONS -O1)
   set_property(SOURCE ../reference/scalar.cpp TARGET_DIRECTORY seqshoal_scoring PROPERTY COMPILE_OPTIONS -O1)
 endif()

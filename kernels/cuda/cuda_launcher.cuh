@@ -27,7 +27,7 @@ class CudaLauncher final : public Launcher {
   std::vector<Candidate> select(Gpu& gpu, const Selection& selection) const override;
   void fill_pairs(Stream stream, const PairData& data, int* next_item, int items, int end_item) const override;
   void conclude_pairs(Stream stream, const PairData& data) const override;
-  void gate_by_forward(Stream stream, const ForwardData& data, int first_pair, int pairs, int stripes) const override;
+  void answer_hmm_tasks(Stream stream, const HmmData& data, const HmmLaunch& launch) const override;
 
  private:
   mutable std::mutex mutex_;

@@ -1,7 +1,7 @@
 // The search's launches. cuda/ implements them, and so do the tests, with the same bodies on the host.
 #pragma once
 
-#include "kernels/gpu/forward_body.hpp"
+#include "kernels/gpu/hmm_data.hpp"
 #include "kernels/gpu/pair_data.hpp"
 #include "kernels/gpu/selection.hpp"
 #include "seqshoal/kernel.hpp"
@@ -25,9 +25,7 @@ class Launcher {
   /// Works through the items from *next_item up to `end_item`, which are `items` many.
   virtual void fill_pairs(Stream stream, const PairData& data, int* next_item, int items, int end_item) const = 0;
   virtual void conclude_pairs(Stream stream, const PairData& data) const = 0;
-  /// For pairs of up to so many stripes.
-  virtual void gate_by_forward(Stream stream, const ForwardData& data, int first_pair, int pairs,
-                               int stripes) const = 0;
+  virtual void answer_hmm_tasks(Stream stream, const HmmData& data, const HmmLaunch& launch) const = 0;
 };
 
 /// Throws in a build without CUDA, where no Gpu exists to call it with.

@@ -5,5 +5,5 @@ seqshoal_part(profiles
           output/main_text.cpp output/multiple_alignments.cpp output/profile_file.cpp output/stored_domains.cpp
           output/tables.cpp
           search/bias_gate.cpp search/domains.cpp search/envelopes.cpp search/filter.cpp search/packing.cpp
-          search/profile_kernel.cpp search/profile_search.cpp search/sampling.cpp search/thresholds.cpp
+          search/profile_kernel.cpp search/profile_search.cpp search/thresholds.cpp
   USES seqshoal_results)

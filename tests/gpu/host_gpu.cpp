@@ -1,10 +1,9 @@
 #include "tests/gpu/host_gpu.hpp"
 
-#include <bit>
 #include <cstring>
-#include <numeric>
 #include <utility>
 
+#include "kernels/cpu/hmm.hpp"
 #include "kernels/gpu/pair_body.hpp"
 #include "kernels/gpu/scan_body.hpp"
 
@@ -40,33 +39,6 @@ class HostWarp {
  private:
   int lane_ = 0;
   std::array<std::vector<std::uint32_t>, warp_lanes> offers_;
-};
-
-/// All lanes at once, for a body whose values also move to lower lanes.
-struct WholeWarp {
-  struct Floats : std::array<float, warp_lanes> {
-    friend Floats operator+(Floats a, const Floats& b) {
-      for (int lane = 0; lane < warp_lanes; ++lane) a[lane] += b[lane];
-      return a;
-    }
-    friend Floats operator*(Floats a, const Floats& b) {
-      for (int lane = 0; lane < warp_lanes; ++lane) a[lane] *= b[lane];
-      return a;
-    }
-    friend Floats operator*(Floats a, float factor) {
-      for (float& value : a) value *= factor;
-      return a;
-    }
-  };
-
-  static Floats load(const LaneFloats& from) { return std::bit_cast<Floats>(from); }
-  static void store(LaneFloats& to, const Floats& values) { to = std::bit_cast<LaneFloats>(values); }
-  static Floats from_lower(const Floats& values, int distance) {
-    Floats moved{};
-    std::copy(values.begin(), values.end() - distance, moved.begin() + distance);
-    return moved;
-  }
-  static float sum(const Floats& values) { return std::accumulate(values.begin(), values.end(), 0.0F); }
 };
 
 using ScanBody = void (*)(const ScanData&, const Words<4>*, const Ticket&, int, HostWarp&);
@@ -162,11 +134,17 @@ class HostLauncher final : public Launcher {
     for (int index = 0; index < data.task_count; ++index) conclude_pair(data, index, warp);
   }
 
-  void gate_by_forward(Stream /*stream*/, const ForwardData& data, int first_pair, int pairs,
-                       int stripes) const override {
-    std::vector<ForwardCells> cells(stripes);
-    for (int index = first_pair; index < first_pair + pairs; ++index)
-      data.passes[index] = reaches_limit(data.pairs[index], data.codes, cells.data(), WholeWarp()) ? 1 : 0;
+  /// The CPU's vectors run the same body.
+  void answer_hmm_tasks(Stream /*stream*/, const HmmData& data, const HmmLaunch& launch) const override {
+    for (int index = launch.first_task; index < launch.first_task + launch.tasks; ++index) {
+      const striped::Task& task = data.tasks[index];
+      if (task.question != launch.question || task.profile.stripes > launch.stripes)
+        throw std::logic_error("a task is in the wrong launch");
+      const HmmOutcome& outcome = data.outcomes[index] = {cpu::carry_out(task), *data.used_words};
+      std::copy_n(task.room + task.output_offset(), task.used_bytes(outcome),
+                  reinterpret_cast<std::byte*>(data.outputs + outcome.first_word));
+      *data.used_words += task.used_bytes(outcome) / sizeof(std::uint32_t);
+    }
   }
 
  private:

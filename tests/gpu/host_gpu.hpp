@@ -1,6 +1,7 @@
 // A Gpu in host memory, and a Launcher that runs the kernels' bodies on it, one lane after the other.
 #pragma once
 
+#include <boost/align/aligned_allocator.hpp>
 #include <memory>
 
 #include "kernels/gpu/launcher.hpp"
@@ -39,7 +40,7 @@ class HostGpu final : public Gpu {
   SequenceView sequences_;
   std::size_t left_;
   double max_milliseconds_;
-  std::vector<std::vector<char>> allocations_;
+  std::vector<std::vector<char, boost::alignment::aligned_allocator<char, 256>>> allocations_;
   ThreadPool pool_{1};
 };
 

@@ -5,6 +5,7 @@
 
 #include <numeric>
 
+#include "kernels/cpu/hmm.hpp"
 #include "kernels/reference/hmm.hpp"
 #include "src/profiles/search/envelopes.hpp"
 #include "src/profiles/search/packing.hpp"
@@ -13,30 +14,41 @@
 namespace seqshoal::testing {
 namespace {
 
-using profiles::SampledDomain;
-using profiles::Span;
-
 TEST(Sampling, DrawsDomainsAsOftenAsTheReferenceExpectsThem) {
   Random random(5);
-  const std::string consensus = random.sequence(27);
-  const profiles::Model model(profiles::local_model(random_nodes(consensus, random)));
-  const auto region = profiles::codes_of(random.mutated(consensus, 3) + consensus + random.mutated(consensus, 2));
+  const std::string consensus = random.sequence(47);
+  const Hmm hmm = profiles::local_model(random_nodes(consensus, random));
+  const striped::Profile profile(hmm);
+  const std::string region = random.mutated(consensus, 3) + consensus + random.mutated(consensus, 2);
   const Flanks flanks = Flanks::multihit(100);
   constexpr std::uint32_t seeds = 10;
-  constexpr double share = 1.0 / (seeds * profiles::sampled_paths);
+  constexpr double share = 1.0 / (seeds * sampled_paths);
   std::vector<DomainChances> drawn(region.size());
   for (std::uint32_t seed = 0; seed < seeds; ++seed) {
-    for (const SampledDomain& domain : profiles::sample_region(model, region, flanks, seed).domains) {
+    for (const SampledDomain& domain :
+         cpu::answer({&profile, region, flanks, striped::Question::samples, seed}).sampled_domains()) {
       drawn.at(domain.residues.begin).first += share;
       drawn.at(domain.residues.end - 1).last += share;
       for (std::uint32_t at = domain.residues.begin; at < domain.residues.end; ++at) drawn[at].inside += share;
     }
   }
-  const std::vector<DomainChances> expected = reference::decode(model.hmm, region, flanks).chances;
+  const std::vector<DomainChances> expected = reference::decode(hmm, profiles::codes_of(region), flanks).chances;
   for (std::size_t at = 0; at < region.size(); ++at) {
     for (const auto chance : {&DomainChances::inside, &DomainChances::first, &DomainChances::last})
       EXPECT_NEAR(drawn[at].*chance, expected[at].*chance, 0.04) << at;
   }
+}
+
+TEST(Sampling, GivesASureDomainTheCompositionOfItsAlignment) {
+  Random random(9);
+  const std::string consensus = random.sequence(60, "QNW"),
+                    region = consensus.substr(0, 30) + "XB" + consensus.substr(32);
+  const striped::Profile profile(profiles::local_model(random_nodes(consensus, random)));
+  const Flanks flanks = Flanks::unihit(60);
+  const LetterOdds expected = cpu::answer({&profile, region, flanks, striped::Question::alignment}).composition(60);
+  const std::vector<float> found = cpu::answer({&profile, region, flanks, striped::Question::samples}).sampled_odds();
+  ASSERT_EQ(found.size(), region.size());
+  for (std::size_t at = 10; at < 50; ++at) EXPECT_NEAR(found[at] / expected[code_of(region[at])], 1, 0.02) << at;
 }
 
 bool are_linked(const SampledDomain& a, const SampledDomain& b) {
@@ -86,7 +98,7 @@ TEST(Envelopes, ClustersAreThoseOfComparingAllPairs) {
 
 TEST(Envelopes, LeaveOutRareClustersAndRareEnds) {
   std::vector<SampledDomain> domains;
-  for (std::uint32_t path = 0; path < profiles::sampled_paths; ++path) {
+  for (std::uint32_t path = 0; path < sampled_paths; ++path) {
     const std::uint32_t begin = path < 3 ? 6 : path < 7 ? 8 : 10;
     domains.push_back({{begin, 50}, {begin, 50}, path});
     if (path < 49) domains.push_back({{60, 80}, {0, 20}, path});
@@ -98,19 +110,20 @@ TEST(Envelopes, LeaveOutRareClustersAndRareEnds) {
 TEST(Domains, AreFoundWhereTheyWerePlantedAndSurvivePacking) {
   Random random(7);
   const std::string consensus = random.sequence(40), flank = random.sequence(30);
-  const profiles::Model model(profiles::local_model(random_nodes(consensus, random)));
-  const auto subject = profiles::codes_of(flank + consensus + flank + consensus + consensus);
-  const profiles::FoundHit hit = profiles::find_domains(model, subject, {});
+  const striped::Profile model(profiles::local_model(random_nodes(consensus, random)));
+  const std::string subject = flank + consensus + flank + consensus + consensus;
+  const profiles::FoundHit hit = profiles::find_domains({&model, subject, {}});
   ASSERT_EQ(hit.domains.size(), 3U);
   for (std::size_t k = 0; k < 3; ++k) {
     EXPECT_EQ(hit.domains[k].subject_start, (std::array{31U, 101U, 141U}[k]));
     EXPECT_EQ(hit.domains[k].aligned, consensus);
   }
   EXPECT_NEAR(profiles::log_odds_for(hit.score + hit.bias, 180),
-              cpu::forward(model.striped, subject, Flanks::multihit(180)), 1e-9);
-  EXPECT_TRUE(profiles::find_domains(model, subject, {.least_forward_bits = hit.score + hit.bias + 1}).domains.empty());
-  EXPECT_TRUE(profiles::find_domains(model, subject, {.least_bits = hit.score}) == hit);
-  EXPECT_TRUE(profiles::find_domains(model, subject, {.least_bits = hit.score + 1e-6}).domains.empty());
+              cpu::answer({&model, subject, Flanks::multihit(180)}).log_odds(), 1e-9);
+  EXPECT_TRUE(
+      profiles::find_domains({&model, subject, {.least_forward_bits = hit.score + hit.bias + 1}}).domains.empty());
+  EXPECT_TRUE(profiles::find_domains({&model, subject, {.least_bits = hit.score}}) == hit);
+  EXPECT_TRUE(profiles::find_domains({&model, subject, {.least_bits = hit.score + 1e-6}}).domains.empty());
 
   const std::string packed = profiles::pack_hit(hit);
   EXPECT_TRUE(profiles::unpack_hit(packed) == hit);
@@ -119,11 +132,11 @@ TEST(Domains, AreFoundWhereTheyWerePlantedAndSurvivePacking) {
 
 TEST(Domains, LoseMostOfAScoreThatCompositionExplains) {
   Random random(8);
-  const profiles::Model model(profiles::local_model(random_nodes(random.sequence(50, "QN"), random)));
-  const auto subject = profiles::codes_of(random.sequence(50, "QN"));
-  const double raw = profiles::find_domains(model, subject, {.bias_correction = 0}).score;
+  const striped::Profile model(profiles::local_model(random_nodes(random.sequence(50, "QN"), random)));
+  const std::string subject = random.sequence(50, "QN");
+  const double raw = profiles::find_domains({&model, subject, {.bias_correction = 0}}).score;
   EXPECT_GT(raw, 30);
-  EXPECT_LT(profiles::find_domains(model, subject, {}).score, raw / 2);
+  EXPECT_LT(profiles::find_domains({&model, subject, {}}).score, raw / 2);
 }
 
 }  // namespace

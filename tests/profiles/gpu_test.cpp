@@ -1,8 +1,9 @@
-// Holds the GPU's filter and its gate to the scalar references, and the whole kernel to the CPU's.
-#include "kernels/reference/hmm.hpp"
+// Holds the GPU's filter to the scalar reference, and its answers and the whole kernel to the CPU's.
+#include "kernels/cpu/hmm.hpp"
 #include "kernels/reference/scalar.hpp"
 #include "src/profiles/search/profile_kernel.hpp"
 #include "tests/gpu/each_card.hpp"
+#include "tests/profiles/answers.hpp"
 #include "tests/profiles/random_profile.hpp"
 #include "tests/support/scan_fixtures.hpp"
 
@@ -22,16 +23,30 @@ class ProfileCard : public OnEachCard {
     std::ranges::stable_sort(subjects_, {}, &std::string::size);
   }
 
-  std::vector<std::uint8_t> gate(const SequenceView& subjects, std::span<const gpu::ForwardRequest> requests,
-                                 Limits limits) {
-    const std::vector<gpu::ForwardProfile> gates(models_.begin(), models_.end());
-    std::vector<std::uint8_t> answers;
-    with_card(subjects, limits, [&](Gpu& device, const gpu::Launcher& launcher) {
-      answers = gate_by_forward(
-          {device, launcher, profiles::filter_scoring(), {}, {subjects.residues, device.sequences().residues}}, gates,
-          requests);
-    });
-    return answers;
+  /// Every question, about every pair.
+  void expect_answers_of_the_cpu(std::initializer_list<Limits> all_limits) {
+    const PackedSequences packed(subjects_);
+    const SequenceView subjects = packed.view();
+    const std::vector<striped::Profile> striped_models(models_.begin(), models_.end());
+    std::vector<striped::Request> requests;
+    std::vector<striped::Answer> expected;
+    for (const striped::Profile& profile : striped_models) {
+      for (std::uint32_t k = 0; k < 4 * subjects.count; ++k) {
+        requests.push_back(request_for(profile, subjects[k / 4], static_cast<striped::Question>(k % 4)));
+        expected.push_back(cpu::answer(requests.back()));
+      }
+    }
+    for (const Limits limits : all_limits) {
+      with_card(subjects, limits, [&](Gpu& device, const gpu::Launcher& launcher) {
+        const std::vector<striped::Answer> found = gpu::answer(
+            {device, launcher, profiles::filter_scoring(), {}, {subjects.residues, device.sequences().residues}},
+            requests);
+        for (std::size_t k = 0; k < requests.size() && !HasFailure(); ++k) {
+          SCOPED_TRACE(k);
+          expect_same(found.at(k), expected[k], requests[k].question);
+        }
+      });
+    }
   }
 
   Random random_{20};
@@ -68,34 +83,28 @@ TEST_P(ProfileCard, EveryFilterGivesTheReferenceScores) {
   }
 }
 
-TEST_P(ProfileCard, TheGateOpensAtTheReferenceScoreAndNotFarBelow) {
-  make_families({1, 32, 33, 100}, real() ? 10 : 1);
-  const PackedSequences packed(subjects_);
-  std::vector<gpu::ForwardRequest> requests;
-  std::vector<std::uint8_t> expected;
-  for (std::uint32_t model = 0; model < models_.size(); ++model) {
-    for (std::uint32_t subject = 0; subject < subjects_.size(); ++subject) {
-      const std::uint32_t length = subjects_[subject].size();
-      const double log_odds =
-          reference::decode(models_[model], profiles::codes_of(subjects_[subject]), Flanks::multihit(length)).log_odds;
-      requests.push_back({model, length, packed.view().offsets[subject], log_odds});
-      expected.push_back(1);
-      requests.push_back({model, length, packed.view().offsets[subject], log_odds + 0.06});
-      expected.push_back(0);
-    }
-  }
-  for (const Limits limits : {Limits{}, Limits{56 << 10, 1}})
-    EXPECT_EQ(gate(packed.view(), requests, limits), expected);
+/// The limits make several batches and launches, and leave some profiles and some pairs to the CPU.
+TEST_P(ProfileCard, AnswersHaveTheBitsOfTheCpu) {
+  make_families({1, 32, 33, 100}, real() ? 10 : 0);
+  if (real()) make_families({513, 1500}, 2);
+  subjects_.insert(subjects_.end(), {"***", subject_with(2, random_.sequence(20, "ACDxb*"), random_)});
+  expect_answers_of_the_cpu({{}, {100 << 10, 0}, {4 << 20, 0.5}});
 }
 
-TEST_P(ProfileCard, TheGateLetsThroughWhatItCannotTake) {
-  make_families({10, 30'000}, 0);
-  const PackedSequences packed({std::string(3000, 'A')});
-  const std::array<gpu::ForwardRequest, 3> requests = {{{0, 10, 0, 20}, {0, 3000, 0, 20}, {1, 1, 0, 20}}};
-  EXPECT_EQ(gate(packed.view(), requests, {.launch_milliseconds = 2}), (std::vector<std::uint8_t>{0, 1, 1}));
+TEST_P(ProfileCard, TheCpuTakesAProfileBeyondTheSharedMemory) {
+  make_families({20'000}, 0);
+  expect_answers_of_the_cpu({{}});
 }
 
-TEST_P(ProfileCard, TheKernelKeepsTheRecordsOfTheCpu) {
+TEST_P(ProfileCard, TheCpuRepeatsASampleOfVeryShortDomains) {
+  models_.push_back(profiles::local_model(random_nodes("WCWC", random_)));
+  for (int k = 0; k < 30; ++k) subjects_[0] += "CWCW";
+  const striped::Profile profile(models_[0]);
+  ASSERT_GT(cpu::answer(request_for(profile, subjects_[0], striped::Question::samples)).items, 12 * sampled_paths);
+  expect_answers_of_the_cpu({{}});
+}
+
+TEST_P(ProfileCard, TheKernelGivesTheRecordsAndTheHitsOfTheCpu) {
   make_families({40, 70}, 3);
   std::vector<std::string> packed_queries;
   for (const auto& nodes : nodes_)
@@ -112,7 +121,11 @@ TEST_P(ProfileCard, TheKernelKeepsTheRecordsOfTheCpu) {
       kernel.reduce(on_cpu);
       EXPECT_GT(on_cpu.size(), 5U);
       EXPECT_LT(on_gpu.size(), subjects_.size());
-      EXPECT_TRUE(std::ranges::includes(on_gpu, on_cpu));
+      EXPECT_TRUE(on_gpu == on_cpu);
+      std::vector<std::string> from_gpu(on_cpu.size()), from_cpu(on_cpu.size());
+      kernel.finish(tile, on_cpu, device, from_gpu, launcher);
+      kernel.finish(tile, on_cpu, device.cpu(), from_cpu);
+      EXPECT_EQ(from_gpu, from_cpu);
     });
   }
 }

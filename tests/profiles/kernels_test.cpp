@@ -5,11 +5,12 @@
 #include <map>
 
 #include "kernels/cpu/cpu_backend.hpp"
-#include "kernels/cpu/striped_hmm.hpp"
+#include "kernels/cpu/hmm.hpp"
 #include "kernels/reference/hmm.hpp"
 #include "kernels/reference/scalar.hpp"
 #include "src/base/thread_pool.hpp"
 #include "src/profiles/search/filter.hpp"
+#include "tests/profiles/answers.hpp"
 #include "tests/profiles/random_profile.hpp"
 
 namespace seqshoal::testing {
@@ -30,11 +31,12 @@ Hmm with_all_transitions(Hmm hmm, Transitions out) {
   return hmm;
 }
 
-/// The lengths lie around multiples of the lanes. A subject that lacks the middle deletes across them.
+/// The lengths lie around multiples of the lanes. A subject that lacks the middle deletes across them. Two copies of a
+/// longer profile would be no envelope: under unihit flanks the first lets the second underflow.
 template <class Check>
 void for_random_pairs(const Check& check) {
   Random random(1);
-  for (const std::size_t length : {1, 2, 7, 8, 9, 16, 17, 43, 70}) {
+  for (const std::size_t length : {1, 2, 9, 31, 32, 33, 64, 70}) {
     const std::string consensus = random.sequence(length);
     const Hmm varied = profiles::local_model(random_nodes(consensus, random));
     Transitions short_deletions = varied[0].out;
@@ -45,73 +47,106 @@ void for_random_pairs(const Check& check) {
       SCOPED_TRACE(consensus + " against " + subject);
       for (const Hmm& hmm :
            {varied, with_all_transitions(varied, varied[0].out), with_all_transitions(varied, short_deletions)})
-        check(hmm, profiles::codes_of(subject));
+        check(hmm, subject);
     }
   }
 }
 
-TEST(HmmKernels, DecodeAsTheReferenceAndAlikeOnAllVectorUnits) {
-  for_random_pairs([](const Hmm& hmm, Codes subject) {
-    const Flanks flanks = Flanks::multihit(static_cast<double>(subject.size()));
-    const cpu::StripedHmm striped(hmm);
-    const reference::Decoding expected = reference::decode(hmm, subject, flanks);
-    const cpu::HmmDecoding found = cpu::decode(striped, subject, flanks, -HUGE_VAL);
-    EXPECT_NEAR(found.log_odds, expected.log_odds, 1e-4);
-    ASSERT_EQ(found.chances.size(), subject.size());
+using striped::Question;
+
+reference::Decoding expected_of(const Hmm& hmm, std::string_view subject, Flanks flanks) {
+  return reference::decode(hmm, profiles::codes_of(subject), flanks);
+}
+
+/// They are left in the task's room, just before its output.
+std::vector<DomainChances> chances_of(const striped::Request& request) {
+  striped::Task task = request.task();
+  std::vector<striped::LaneFloats> room(task.room_bytes() / sizeof(striped::LaneFloats));
+  task.room = reinterpret_cast<std::byte*>(room.data());
+  cpu::carry_out(task);
+  const auto* first = reinterpret_cast<const DomainChances*>(task.room + task.output_offset()) - task.rows();
+  return {first, first + task.length};
+}
+
+TEST(HmmKernels, DecodeAsTheReference) {
+  for_random_pairs([](const Hmm& hmm, std::string_view subject) {
+    const striped::Profile profile(hmm);
+    const striped::Request request{&profile, subject, Flanks::multihit(static_cast<double>(subject.size())),
+                                   Question::regions};
+    const reference::Decoding expected = expected_of(hmm, subject, request.flanks);
+    const striped::Answer found = cpu::answer(request);
+    EXPECT_NEAR(found.log_odds(), expected.log_odds, 1e-4);
+    EXPECT_EQ(cpu::answer({&profile, subject, request.flanks}).log_odds(), found.log_odds());
+    const striped::Profile narrow(hmm, 8);
+    EXPECT_NEAR(cpu::answer({&narrow, subject, request.flanks}).log_odds(), expected.log_odds, 1e-4);
+    const std::vector<DomainChances> chances = chances_of(request);
+    double domains = 0;
     for (std::size_t at = 0; at < subject.size(); ++at) {
       for (const auto chance : {&DomainChances::inside, &DomainChances::first, &DomainChances::last})
-        ASSERT_NEAR(found.chances[at].*chance, expected.chances[at].*chance, 1e-4) << at;
+        ASSERT_NEAR(chances[at].*chance, expected.chances[at].*chance, 1e-4) << at;
+      domains += expected.chances[at].first;
     }
-    on_each_vector_unit([&] {
-      EXPECT_EQ(cpu::forward(striped, subject, flanks), found.log_odds);
-      EXPECT_TRUE(cpu::decode(striped, subject, flanks, -HUGE_VAL).chances == found.chances);
-    });
+    EXPECT_NEAR(found.sum, domains, 1e-3);
   });
 }
 
-TEST(HmmKernels, AlignByTheGreatestSumOfPosteriorsAndAlikeOnAllVectorUnits) {
-  for_random_pairs([](const Hmm& hmm, Codes subject) {
+TEST(HmmKernels, AlignByTheGreatestSumOfPosteriors) {
+  for_random_pairs([](const Hmm& hmm, std::string_view subject) {
     const Flanks flanks = Flanks::unihit(200);
-    const cpu::StripedHmm striped(hmm);
-    const reference::Decoding expected = reference::decode(hmm, subject, flanks);
-    const HmmAlignment found = cpu::align(striped, subject, flanks);
-    EXPECT_NEAR(found.log_odds, expected.log_odds, 1e-4);
-    EXPECT_NEAR(found.posterior_sum, expected.greatest_posterior_sum, 1e-3);
+    const striped::Profile profile(hmm);
+    const reference::Decoding expected = expected_of(hmm, subject, flanks);
+    const striped::Answer found = cpu::answer({&profile, subject, flanks, Question::alignment});
+    EXPECT_NEAR(found.log_odds(), expected.log_odds, 1e-4);
+    EXPECT_NEAR(found.sum, expected.greatest_posterior_sum, 1e-3);
     std::size_t node = found.first_node, residue = found.first_residue;
-    for (const auto& [state, posterior] : found.steps) {
+    for (const auto& [state, tenths] : found.steps()) {
       const double right = state == HmmState::match       ? expected.match.at(residue++).at(node++)
                            : state == HmmState::insertion ? expected.insertion.at(residue++).at(node - 1)
                                                           : 0;
       if (state == HmmState::deletion) ++node;
-      ASSERT_NEAR(posterior, right, 1e-3);
+      ASSERT_NEAR(tenths, 10 * right, 0.51);
     }
-    for (std::size_t k = 0; k < hmm.size(); ++k) {
-      double usage = 0;
-      for (const std::vector<double>& row : expected.match) usage += row[k];
-      ASSERT_NEAR(found.match_usage.at(k), usage, 1e-3);
+    const LetterOdds composition = found.composition(subject.size());
+    for (std::size_t code = 0; code < amino_acid_count; ++code) {
+      double gain = 0;
+      for (const std::vector<double>& row : expected.match) {
+        for (std::size_t k = 0; k < hmm.size(); ++k) gain += row[k] * (hmm[k].odds[code] - 1);
+      }
+      ASSERT_NEAR(composition[code], 1 + gain / static_cast<double>(subject.size()), 1e-3);
     }
-    on_each_vector_unit([&] { EXPECT_TRUE(cpu::align(striped, subject, flanks) == found); });
+  });
+}
+
+TEST(HmmKernels, AnswerAlikeOnAllVectorUnits) {
+  int turn = 0;
+  for_random_pairs([&](const Hmm& hmm, std::string_view subject) {
+    const striped::Profile profile(hmm);
+    const striped::Request request = request_for(profile, subject, static_cast<Question>(turn++ % 4));
+    const striped::Answer expected = cpu::answer(request);
+    on_each_vector_unit([&] { expect_same(cpu::answer(request), expected, request.question); });
   });
 }
 
 TEST(HmmKernels, RescaleAScoreFarBeyondAFloat) {
   Random random(2);
-  const std::string consensus = random.sequence(150);
+  const std::string consensus = random.sequence(150), subject = consensus + consensus;
   const Hmm hmm = profiles::local_model(random_nodes(consensus, random));
-  const std::vector<std::uint8_t> subject = profiles::codes_of(consensus + consensus);
-  const reference::Decoding expected = reference::decode(hmm, subject, Flanks::multihit(300));
+  const striped::Profile profile(hmm);
+  const striped::Request request = request_for(profile, subject, Question::regions);
+  const reference::Decoding expected = expected_of(hmm, subject, request.flanks);
   ASSERT_GT(expected.log_odds, 400);
-  const cpu::HmmDecoding found = cpu::decode(cpu::StripedHmm(hmm), subject, Flanks::multihit(300), 0);
-  EXPECT_NEAR(found.log_odds, expected.log_odds, 1e-3);
-  EXPECT_NEAR(found.chances.at(150).first, expected.chances[150].first, 1e-3);
+  EXPECT_NEAR(cpu::answer(request).log_odds(), expected.log_odds, 1e-3);
+  EXPECT_NEAR(chances_of(request).at(150).first, expected.chances[150].first, 1e-3);
 }
 
 TEST(HmmKernels, FindNothingInStopsAlone) {
   Random random(3);
-  const cpu::StripedHmm hmm(profiles::local_model(random_nodes("MKV", random)));
-  const std::vector<std::uint8_t> stops = profiles::codes_of("***");
-  EXPECT_TRUE(cpu::decode(hmm, stops, Flanks::multihit(3), -HUGE_VAL).chances.empty());
-  EXPECT_TRUE(cpu::align(hmm, stops, Flanks::unihit(3)).steps.empty());
+  const striped::Profile profile(profiles::local_model(random_nodes("MKV", random)));
+  for (const Question question : {Question::regions, Question::alignment, Question::samples}) {
+    const striped::Answer found = cpu::answer(request_for(profile, "***", question));
+    EXPECT_EQ(found.log_odds(), -HUGE_VAL);
+    EXPECT_EQ(found.items, 0U);
+  }
 }
 
 TEST(ProfileScan, PassesExactlyWhatReachesItsCutoff) {

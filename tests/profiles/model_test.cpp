@@ -19,7 +19,7 @@ void expect_probabilities(const profiles::Profile& profile) {
 }
 
 TEST(Calibration, RecoversAGumbel) {
-  profiles::Dice dice(1);
+  Dice dice(1);
   std::vector<double> scores(3000);
   for (double& score : scores) score = 30 - std::log(-std::log(dice.roll())) / 0.25;
   const profiles::Gumbel fitted = profiles::fit_gumbel(scores);
@@ -31,7 +31,7 @@ TEST(SequenceModel, ScoresAsItsMatrixUpToAShiftForEachLetterOfTheQuery) {
   const profiles::Profile profile = profiles::SequenceModel({}).profile_of({"q a title", "WbX*"});
   expect_probabilities(profile);
   EXPECT_EQ(profile.name + '/' + profile.description + '/' + profile.consensus, "q/a title/wbxx");
-  const auto bits = [&](char letter) { return std::log2(odds_of(profile.nodes[1], profiles::code_of(letter))); };
+  const auto bits = [&](char letter) { return std::log2(odds_of(profile.nodes[1], code_of(letter))); };
   EXPECT_NEAR((bits('W') - bits('A')) / (bits('Y') - bits('A')), (11.0 + 3) / (2 + 3), 1e-4);  // BLOSUM62's
   EXPECT_THROW(profiles::SequenceModel({.matrix = "BLOSUM63"}), InputError);
 }
@@ -42,7 +42,7 @@ TEST(AlignmentModel, LearnsLettersAndGapsAndWeighsCopiesDown) {
   rows.insert(rows.end(), {{1, "CRIwwM-SGLEE"}, {1, "CQFwI-TGVDD"}, {1, "CHLggV-CGMNQ"}});
   const profiles::Profile profile = profiles::profile_of_alignment(query, rows);
   expect_probabilities(profile);
-  EXPECT_GT(odds_of(profile.nodes[1], profiles::code_of('C')), 10);
+  EXPECT_GT(odds_of(profile.nodes[1], code_of('C')), 10);
   EXPECT_GT(profile.nodes[3].out.mi, 0.2);
   EXPECT_GT(profile.nodes[4].out.md, 0.2);
   EXPECT_LT(profile.nodes[7].out.mi + profile.nodes[7].out.md, 0.01);

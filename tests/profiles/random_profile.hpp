@@ -12,9 +12,9 @@ inline std::vector<profiles::Node> random_nodes(std::string_view consensus, Rand
   std::vector<profiles::Node> nodes(consensus.size() + 1);
   for (std::size_t k = 0; k < nodes.size(); ++k) {
     const float favoured = share(10, 70), mi = share(1, 15), md = share(1, 25), ii = share(5, 80), dd = share(20, 99);
-    for (std::size_t code = 0; code < profiles::amino_acid_count; ++code)
+    for (std::size_t code = 0; code < amino_acid_count; ++code)
       nodes[k].emissions[code] = (1 - favoured) * static_cast<float>(profiles::background[code]);
-    if (k > 0) nodes[k].emissions[profiles::code_of(consensus[k - 1])] += favoured;
+    if (k > 0) nodes[k].emissions[code_of(consensus[k - 1])] += favoured;
     nodes[k].out = {1 - mi - md, mi, md, 1 - ii, ii, 1 - dd, dd};
   }
   return nodes;

@@ -37,7 +37,7 @@ TEST_F(ProfileFile, GivesItsFields) {
   EXPECT_EQ(profile.tail->tau, -3.5);
   EXPECT_EQ(profile.cutoffs[0]->domain_bits, 20);
   EXPECT_FALSE(profile.cutoffs[1]);
-  EXPECT_NEAR(profile.nodes.at(1).emissions[profiles::code_of('W')], 0.62, 1e-3);
+  EXPECT_NEAR(profile.nodes.at(1).emissions[code_of('W')], 0.62, 1e-3);
   EXPECT_NEAR(profile.nodes[1].out.dd, 0.4, 1e-3);
   EXPECT_EQ(profile.nodes.at(2).emissions[0], 0);
 }

@@ -1,5 +1,6 @@
 // hmmsearch, phmmer and jackhmmer.
 #include "src/cli/commands.hpp"
+#include "src/base/thread_pool.hpp"
 
 #include <fmt/format.h>
 
@@ -36,7 +37,7 @@ class HmmerCommand {
     with_ranks(arguments_, console_, [&](RunOptions run_options) {
       run_options.threads = threads.value_or(run_options.threads);
       const AtExit discard([&] { outputs_.clear(); });  // before MPI ends, which may be by an abort
-      run_profile_search(program_, options_, run_options, [&] { return prepare(run_options.notify); });
+      run_profile_search(program_, options_, run_options, [&] { return prepare(run_options); });
     });
   }
 
@@ -82,10 +83,10 @@ class HmmerCommand {
     return {opened.database, std::move(models), std::move(sequences), name(paths_.queries), name(paths_.database)};
   }
 
-  profiles::ProfileJob prepare(const Notify& notify) {
+  profiles::ProfileJob prepare(const RunOptions& run_options) {
     Words paths;
     for (const Output& output : outputs_) paths.push_back(output.path);
-    profiles::ProfileJob job = read_input(paths, notify);
+    profiles::ProfileJob job = read_input(paths, run_options.notify);
     Job resumable{job.database};
     make_resumable(resumable, arguments_, paths);
     job.journal = resumable.journal;
@@ -93,12 +94,14 @@ class HmmerCommand {
 
     std::vector<Sequence> queries = job.sequences;
     for (const profiles::Profile& profile : job.profiles) queries.push_back({profile.name, profile.consensus});
-    info_ = {program_,
-             run_info_of(line_, job.database, queries, paths_),
-             job.database,
-             !arguments_.has("noali"),
-             arguments_.has("acc"),
-             !arguments_.has("notextw")};
+    info_ = {
+        program_,
+        run_info_of(line_, job.database, queries, paths_),
+        job.database,
+        std::make_unique<ThreadPool>(run_options.threads > 0 ? run_options.threads : static_cast<int>(usable_cpus())),
+        !arguments_.has("noali"),
+        arguments_.has("acc"),
+        !arguments_.has("notextw")};
     job.open = [this](const Parameters& parameters) {
       info_->run.parameters = parameters;
       for (Output& output : outputs_) {

@@ -6,7 +6,7 @@
 #include <numbers>
 #include <numeric>
 
-#include "kernels/cpu/striped_hmm.hpp"
+#include "kernels/cpu/hmm.hpp"
 
 namespace seqshoal::profiles {
 
@@ -50,15 +50,18 @@ Gumbel fit_gumbel(std::span<const double> scores) {
 ForwardTail calibrate_forward(std::span<const Node> nodes, std::uint32_t seed) {
   constexpr std::size_t sequences = 200, length = 100;
   constexpr double tail_mass = 0.04, lowest_bits = -20;
-  const cpu::StripedHmm hmm(local_model(nodes));
-  const std::vector<std::uint8_t> codes = codes_of(random_residues(sequences * length, seed));
+  // A journal's fingerprint holds the tail to its last bit, which the number of lanes decides.
+  constexpr std::size_t used_lanes = 8;
+  const striped::Profile profile(local_model(nodes), used_lanes);
+  const std::string residues = random_residues(sequences * length, seed);
   std::vector<double> scores;
-  for (std::size_t first = 0; first < codes.size(); first += length) {
-    const double nats = cpu::forward(hmm, Codes(codes).subspan(first, length), Flanks::multihit(length));
+  for (std::size_t first = 0; first < residues.size(); first += length) {
+    const double nats = cpu::answer({&profile, {&residues[first], length}, Flanks::multihit(length)}).log_odds();
     scores.push_back(std::max((nats - log_odds_of_length(length)) / std::numbers::ln2, lowest_bits));
   }
   // A profile of nothing but X has no information, and would get an infinite slope.
-  const double information = std::max(static_cast<double>(hmm.nodes) * mean_relative_entropy(nodes), 0.5);
+  const double information =
+      std::max(static_cast<double>(profile.view().node_count) * mean_relative_entropy(nodes), 0.5);
   const double lambda = std::numbers::ln2 + 1.44 / information;
   const Gumbel bulk = fit_gumbel(scores);
   return {bulk.mu - std::log(-std::log(1 - tail_mass)) / bulk.lambda + std::log(tail_mass) / lambda, lambda};

@@ -5,21 +5,6 @@
 
 namespace seqshoal::profiles {
 
-/// The same numbers with every standard library.
-class Dice {
- public:
-  explicit Dice(std::uint32_t seed) : state_(seed) {}
-
-  /// From 0 up to 1. The step is that of Knuth's MMIX.
-  double roll() {
-    state_ = state_ * 6364136223846793005U + 1442695040888963407U;
-    return static_cast<double>(state_ >> 11) * 0x1p-53;
-  }
-
- private:
-  std::uint64_t state_;
-};
-
 /// The letters of the background, one after the other.
 std::string random_residues(std::size_t count, std::uint32_t seed);
 

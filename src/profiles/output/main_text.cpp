@@ -58,7 +58,7 @@ class MainText final : public TextSink {
     if (query.round > 1) put("\n@@\n@@ Round:                  {}\n@@\n\n", query.round);
     write_scores(query);
     put("\n\nDomain annotation for each sequence{}:\n", info_.shows_alignments ? " (and alignments)" : "");
-    for (const FoundHit& hit : query.hits) write_domains(profile, hit);
+    put_hits(query.hits, [&](Lines& out, const FoundHit& hit) { write_domains(out, profile, hit); });
     if (query.hits.empty()) put("\n   [No targets detected that satisfy reporting thresholds]\n");
     write_summary(query);
   }
@@ -77,15 +77,15 @@ class MainText final : public TextSink {
         "    E-value  score  bias    E-value  score  bias    exp  N  {0:{2}} Description\n"
         "    ------- ------ -----    ------- ------ -----   ---- --  {1:{2}} -----------\n",
         "Sequence", "--------", width);
-    bool including = true;
-    for (const FoundHit& hit : query.hits) {
-      if (!hit.included && std::exchange(including, false)) put("  ------ inclusion threshold ------\n");
+    const auto first_left_out = std::ranges::find(query.hits, false, &FoundHit::included);
+    put_hits(query.hits, [&](Lines& out, const FoundHit& hit) {
+      if (&hit == std::to_address(first_left_out)) out.put("  ------ inclusion threshold ------\n");
       const ProfileDomain& best = best_domain(hit);
-      put("  {:9.2g} {:6.1f} {:5.1f}  {:9.2g} {:6.1f} {:5.1f}  {:5.1f} {:2}  {:{}}  {}\n", hit.evalue, hit.score,
-          hit.bias, best.independent_evalue, best.score, best.bias, hit.expected_domains,
-          count_domains(hit, &ProfileDomain::reported), name_of(hit), width,
-          start_of(description_of(hit), room_after(width + 62, 32)));
-    }
+      out.put("  {:9.2g} {:6.1f} {:5.1f}  {:9.2g} {:6.1f} {:5.1f}  {:5.1f} {:2}  {:{}}  {}\n", hit.evalue, hit.score,
+              hit.bias, best.independent_evalue, best.score, best.bias, hit.expected_domains,
+              count_domains(hit, &ProfileDomain::reported), name_of(hit), width,
+              start_of(description_of(hit), room_after(width + 62, 32)));
+    });
     if (query.hits.empty()) put("\n   [No hits detected that satisfy reporting thresholds]\n");
   }
 
@@ -95,34 +95,36 @@ class MainText final : public TextSink {
     return text.substr(0, bytes);
   }
 
-  void write_domains(const Profile& profile, const FoundHit& hit) {
-    put(">> {}  {}\n", name_of(hit), description_of(hit));
+  void write_domains(Lines& out, const Profile& profile, const FoundHit& hit) const {
+    out.put(">> {}  {}\n", name_of(hit), description_of(hit));
     if (count_domains(hit, &ProfileDomain::reported) == 0)
-      return put("   [No individual domains that satisfy reporting thresholds (although sequence did)]\n\n");
-    put("   #    score  bias  c-Evalue  i-Evalue hmmfrom  hmm to    alifrom  ali to    envfrom  env to     acc\n"
+      return out.put("   [No individual domains that satisfy reporting thresholds (although sequence did)]\n\n");
+    out.put(
+        "   #    score  bias  c-Evalue  i-Evalue hmmfrom  hmm to    alifrom  ali to    envfrom  env to     acc\n"
         " ---   ------ ----- --------- --------- ------- -------    ------- -------    ------- -------    ----\n");
     int number = 0;
     for (const ProfileDomain& domain : hit.domains) {
       if (!domain.reported) continue;
-      put(" {:3} {} {:6.1f} {:5.1f} {:9.2g} {:9.2g} {} {} {} {:4.2f}\n", ++number, domain.included ? '!' : '?',
-          domain.score, domain.bias, domain.conditional_evalue, domain.independent_evalue,
-          range_text(domain.query_start, domain.query_end, profile.length()),
-          range_text(domain.subject_start, domain.subject_end, length_of(hit)),
-          range_text(domain.envelope_start, domain.envelope_end, length_of(hit)), domain.accuracy);
+      out.put(" {:3} {} {:6.1f} {:5.1f} {:9.2g} {:9.2g} {} {} {} {:4.2f}\n", ++number, domain.included ? '!' : '?',
+              domain.score, domain.bias, domain.conditional_evalue, domain.independent_evalue,
+              range_text(domain.query_start, domain.query_end, profile.length()),
+              range_text(domain.subject_start, domain.subject_end, length_of(hit)),
+              range_text(domain.envelope_start, domain.envelope_end, length_of(hit)), domain.accuracy);
     }
-    put("\n");
+    out.put("\n");
     if (!info_.shows_alignments) return;
-    put("  Alignments for each domain:\n");
+    out.put("  Alignments for each domain:\n");
     number = 0;
     for (const ProfileDomain& domain : hit.domains) {
       if (!domain.reported) continue;
-      put("  == domain {}  score: {:.1f} bits;  conditional E-value: {:.2g}\n", ++number, domain.score,
-          domain.conditional_evalue);
-      write_alignment(profile, name_of(hit), domain);
+      out.put("  == domain {}  score: {:.1f} bits;  conditional E-value: {:.2g}\n", ++number, domain.score,
+              domain.conditional_evalue);
+      write_alignment(out, profile, name_of(hit), domain);
     }
   }
 
-  void write_alignment(const Profile& profile, std::string_view subject_name, const ProfileDomain& domain) {
+  void write_alignment(Lines& out, const Profile& profile, std::string_view subject_name,
+                       const ProfileDomain& domain) const {
     const AlignmentLines lines(profile, domain);
     const std::string& model_name =
         info_.prefers_accessions && !profile.accession.empty() ? profile.accession : profile.name;
@@ -132,13 +134,13 @@ class MainText final : public TextSink {
     std::uint32_t node = domain.query_start, residue = domain.subject_start;
     for (std::size_t first = 0; first < lines.model.size(); first += columns) {
       const auto put_marks = [&](const std::string& line, const char* tag) {
-        put("{:{}}{}{}\n", "", width + digits + 4, line.substr(first, columns), tag);
+        out.put("{:{}}{}{}\n", "", width + digits + 4, line.substr(first, columns), tag);
       };
       const auto put_letters = [&](std::string_view name, const std::string& line, char gap, std::uint32_t& next) {
         const std::string part = line.substr(first, columns);
         const std::uint32_t start = std::exchange(next, next + part.size() - std::ranges::count(part, gap));
         const auto place = [&](std::uint32_t at) { return next == start ? "-" : std::to_string(at); };
-        put("  {:>{}} {:>{}} {} {:{}}\n", name, width, place(start), digits, part, place(next - 1), digits);
+        out.put("  {:>{}} {:>{}} {} {:{}}\n", name, width, place(start), digits, part, place(next - 1), digits);
       };
       if (!profile.structure.empty()) put_marks(lines.structure, " CS");
       if (!profile.reference.empty()) put_marks(lines.reference, " RF");

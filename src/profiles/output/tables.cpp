@@ -50,15 +50,15 @@ class HitTable final : public Table {
   void write(const QueryResult& query) override {
     const std::size_t width = widest_name(query, least_name_width);
     if (starts()) write_titles(width);
-    for (const FoundHit& hit : query.hits) {
+    put_hits(query.hits, [&](Lines& out, const FoundHit& hit) {
       const ProfileDomain& best = best_domain(hit);
-      put("{:{}} {:10} {:20} {:10} {:9.2g} {:6.1f} {:5.1f} {:9.2g} {:6.1f} {:5.1f} {:5.1f} ", name_of(hit), width, "-",
-          query.profile.name, or_dash(query.profile.accession), hit.evalue, hit.score, hit.bias,
-          best.independent_evalue, best.score, best.bias, hit.expected_domains);
-      put("{:3} {:3} {:3} {:3} {:3} {:3} {:3} {}\n", hit.counts.regions, hit.counts.sampled, hit.counts.overlaps,
-          hit.counts.envelopes, hit.domains.size(), count_domains(hit, &ProfileDomain::reported),
-          count_domains(hit, &ProfileDomain::included), or_dash(description_of(hit)));
-    }
+      out.put("{:{}} {:10} {:20} {:10} {:9.2g} {:6.1f} {:5.1f} {:9.2g} {:6.1f} {:5.1f} {:5.1f} ", name_of(hit), width,
+              "-", query.profile.name, or_dash(query.profile.accession), hit.evalue, hit.score, hit.bias,
+              best.independent_evalue, best.score, best.bias, hit.expected_domains);
+      out.put("{:3} {:3} {:3} {:3} {:3} {:3} {:3} {}\n", hit.counts.regions, hit.counts.sampled, hit.counts.overlaps,
+              hit.counts.envelopes, hit.domains.size(), count_domains(hit, &ProfileDomain::reported),
+              count_domains(hit, &ProfileDomain::included), or_dash(description_of(hit)));
+    });
   }
 };
 
@@ -81,20 +81,20 @@ class DomainTable final : public Table {
   void write(const QueryResult& query) override {
     const std::size_t width = widest_name(query, least_name_width);
     if (starts()) write_titles(width);
-    for (const FoundHit& hit : query.hits) {
+    put_hits(query.hits, [&](Lines& out, const FoundHit& hit) {
       const std::size_t reported = count_domains(hit, &ProfileDomain::reported);
       std::size_t number = 0;
       for (const ProfileDomain& domain : hit.domains) {
         if (!domain.reported) continue;
-        put("{:{}} {:10} {:5} {:20} {:10} {:5} {:9.2g} {:6.1f} {:5.1f} {:3} {:3} ", name_of(hit), width, "-",
-            length_of(hit), query.profile.name, or_dash(query.profile.accession), query.profile.length(), hit.evalue,
-            hit.score, hit.bias, ++number, reported);
-        put("{:9.2g} {:9.2g} {:6.1f} {:5.1f} {:5} {:5} {:5} {:5} {:5} {:5} {:4.2f} {}\n", domain.conditional_evalue,
-            domain.independent_evalue, domain.score, domain.bias, domain.query_start, domain.query_end,
-            domain.subject_start, domain.subject_end, domain.envelope_start, domain.envelope_end, domain.accuracy,
-            or_dash(description_of(hit)));
+        out.put("{:{}} {:10} {:5} {:20} {:10} {:5} {:9.2g} {:6.1f} {:5.1f} {:3} {:3} ", name_of(hit), width, "-",
+                length_of(hit), query.profile.name, or_dash(query.profile.accession), query.profile.length(),
+                hit.evalue, hit.score, hit.bias, ++number, reported);
+        out.put("{:9.2g} {:9.2g} {:6.1f} {:5.1f} {:5} {:5} {:5} {:5} {:5} {:5} {:4.2f} {}\n", domain.conditional_evalue,
+                domain.independent_evalue, domain.score, domain.bias, domain.query_start, domain.query_end,
+                domain.subject_start, domain.subject_end, domain.envelope_start, domain.envelope_end, domain.accuracy,
+                or_dash(description_of(hit)));
       }
-    }
+    });
   }
 };
 

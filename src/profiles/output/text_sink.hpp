@@ -10,6 +10,15 @@
 
 namespace seqshoal::profiles {
 
+struct Lines {
+  template <class... Values>
+  void put(fmt::format_string<Values...> format, Values&&... values) {
+    fmt::format_to(fmt::appender(text), format, std::forward<Values>(values)...);
+  }
+
+  fmt::memory_buffer text;
+};
+
 class TextSink : public QuerySink {
  public:
   TextSink(const std::string& path, const OutputInfo& info) : info_(info), output_(path) {}
@@ -33,6 +42,20 @@ class TextSink : public QuerySink {
   void put(fmt::format_string<Values...> format, Values&&... values) {
     waiting_ += fmt::format(format, std::forward<Values>(values)...);
     if (waiting_.size() > 1 << 20) output_.write(std::exchange(waiting_, {}));
+  }
+
+  /// One thread would take longer to format the hits than a GPU to find them.
+  void put_hits(std::span<const FoundHit> hits, const std::function<void(Lines&, const FoundHit&)>& write_hit) {
+    constexpr std::size_t hits_in_a_part = 16, parts_at_once = 256;
+    for (std::size_t first = 0; first < hits.size(); first += hits_in_a_part * parts_at_once) {
+      std::vector<Lines> parts(std::min(parts_at_once, (hits.size() - first - 1) / hits_in_a_part + 1));
+      const auto write_part = [&](std::size_t part) {
+        const std::span rest = hits.subspan(first + part * hits_in_a_part);
+        for (const FoundHit& hit : rest.first(std::min(hits_in_a_part, rest.size()))) write_hit(parts[part], hit);
+      };
+      parts.size() == 1 ? write_part(0) : info_.threads->for_each(parts.size(), write_part);
+      for (const Lines& part : parts) put("{}", std::string_view(part.text.data(), part.text.size()));
+    }
   }
 
   std::string_view name_of(const ProfileHit& hit) const { return id_of(info_.database.header(hit.subject)); }

@@ -16,6 +16,7 @@ struct OutputInfo {
   Program program;
   RunInfo run;
   Database database;
+  std::unique_ptr<Cpu> threads;                                                  // they format the hits
   bool shows_alignments = true, prefers_accessions = false, wraps_lines = true;  // in the main output
 };
 

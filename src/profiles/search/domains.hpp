@@ -1,9 +1,11 @@
-// All that is printed of a pair: its domains, their alignments, and the scores with their bias taken off. It runs on
-// the host, and depends only on its arguments.
+// All that is printed of a pair: its domains, their alignments, and the scores with their bias taken off.
 #pragma once
 
+#include <functional>
+
+#include "kernels/striped/profile.hpp"
+#include "seqshoal/kernel.hpp"
 #include "seqshoal/profiles.hpp"
-#include "src/profiles/search/sampling.hpp"
 
 namespace seqshoal::profiles {
 
@@ -27,7 +29,18 @@ struct DomainSettings {
 /// As Forward gives a score.
 double log_odds_for(double bits, std::size_t subject_length);
 
-/// It has no domains if the pair is no hit.
-FoundHit find_domains(const Model& model, Codes subject, const DomainSettings& settings);
+struct DomainSearch {
+  const striped::Profile* profile;
+  std::string_view subject;
+  DomainSettings settings;
+};
+
+/// On the calling thread. It has no domains if the pair is no hit.
+FoundHit find_domains(const DomainSearch& search);
+
+using AnswerAll = std::function<std::vector<striped::Answer>(std::span<const striped::Request>)>;
+/// The same for many pairs, whose questions go to `answer_all` together. The threads call `deliver` for each.
+void find_domains(std::span<const DomainSearch> searches, const AnswerAll& answer_all, Cpu& cpu,
+                  const std::function<void(std::size_t, const FoundHit&)>& deliver);
 
 }  // namespace seqshoal::profiles

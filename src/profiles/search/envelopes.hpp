@@ -1,7 +1,7 @@
 // Tells the domains of a region apart, by the paths that were drawn through it.
 #pragma once
 
-#include "src/profiles/search/sampling.hpp"
+#include "kernels/hmm.hpp"
 
 namespace seqshoal::profiles {
 

@@ -69,7 +69,7 @@ WorkerQuery unpack_query(std::string_view bytes) {
   Unpacker unpack{bytes};
   QuerySettings settings;
   unpack(settings);
-  return {settings, Model(local_model(detail::from_bytes<Node>(unpack.rest)))};
+  return {settings, local_model(detail::from_bytes<Node>(unpack.rest))};
 }
 
 std::string pack_hit(const FoundHit& hit) {

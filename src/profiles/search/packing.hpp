@@ -7,7 +7,7 @@
 
 namespace seqshoal::profiles {
 
-/// Journals hold packed hits. Raise it when their form or their values change.
+/// Journals hold packed hits. Raise it when their form or their meaning changes.
 constexpr const char* packing_revision = "1";
 
 /// With the nodes, all that a worker needs to know of a query.
@@ -21,7 +21,7 @@ struct QuerySettings {
 
 struct WorkerQuery {
   QuerySettings settings;
-  Model model;
+  Hmm hmm;
 };
 
 std::string pack_query(std::span<const Node> nodes, const QuerySettings& settings);

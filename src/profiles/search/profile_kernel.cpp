@@ -3,12 +3,34 @@
 #include <algorithm>
 #include <numbers>
 
+#include "kernels/cpu/hmm.hpp"
+
 namespace seqshoal::profiles {
+namespace {
+
+AnswerAll answers_of(Cpu& cpu) {
+  return [&cpu](std::span<const striped::Request> requests) {
+    std::vector<striped::Answer> answers(requests.size());
+    cpu.for_each(requests.size(), [&](std::size_t k) { answers[k] = cpu::answer(requests[k]); });
+    return answers;
+  };
+}
+
+AnswerAll answers_of(Gpu& gpu, const gpu::Launcher& launcher, const Tile& tile) {
+  return [&](std::span<const striped::Request> requests) {
+    const std::size_t scratch = gpu.scratch_left();
+    std::vector<striped::Answer> answers = gpu::answer(
+        {gpu, launcher, filter_scoring(), {}, {tile.sequences.residues, gpu.sequences().residues}}, requests);
+    gpu.rewind_scratch(scratch);
+    return answers;
+  };
+}
+
+}  // namespace
 
 void ProfileKernel::load(const SequenceView& queries, Cpu& cpu) {
   if (first_query_ == queries.numbers[0]) return;
   queries_.assign(queries.count, std::nullopt);
-  gate_profiles_.clear();
   cpu.for_each(queries.count, [&](std::size_t k) { queries_[k] = Query{unpack_query(queries[k])}; });
   first_query_ = queries.numbers[0];
 }
@@ -52,58 +74,64 @@ std::vector<ProfileKernel::Candidate> ProfileKernel::candidates(const SearchBack
   return pairs;
 }
 
+void ProfileKernel::gate(const Tile& tile, std::span<const Candidate> pairs, const AnswerAll& answer_all,
+                         std::vector<Record>& records) const {
+  // Without the filter a tile has millions of pairs.
+  constexpr std::size_t most_at_once = 1 << 17;
+  for (std::size_t first = 0; first < pairs.size(); first += most_at_once) {
+    const std::span part = pairs.subspan(first, std::min(most_at_once, pairs.size() - first));
+    std::vector<striped::Request> requests;
+    for (const auto& [query, subject, least_bits, passes] : part) {
+      if (passes) continue;
+      requests.push_back(
+          {&queries_[query]->profile, tile.sequences[subject], Flanks::multihit(tile.sequences.length(subject))});
+    }
+    const std::vector<striped::Answer> answers = answer_all(requests);
+    auto answer = answers.begin();
+    for (const auto& [query, subject, least_bits, passes] : part) {
+      if (passes || (answer++)->log_odds() >= log_odds_for(least_bits, tile.sequences.length(subject)))
+        records.push_back({tile.queries.numbers[query], tile.sequences.numbers[subject], least_bits});
+    }
+  }
+}
+
 void ProfileKernel::run(const Tile& tile, Cpu& cpu, std::vector<Record>& records) {
-  std::vector<Candidate> pairs = candidates({tile, cpu}, tile);
-  cpu.for_each(pairs.size(), [&](std::size_t k) {
-    Candidate& pair = pairs[k];
-    if (pair.passes) return;
-    const std::vector<std::uint8_t> subject = codes_of(tile.sequences[pair.subject]);
-    const Flanks flanks = Flanks::multihit(static_cast<double>(subject.size()));
-    pair.passes = cpu::forward(queries_[pair.query]->model.striped, subject, flanks) >=
-                  log_odds_for(pair.least_forward_bits, subject.size());
-  });
-  keep_passing(tile, pairs, records);
+  gate(tile, candidates({tile, cpu}, tile), answers_of(cpu), records);
 }
 
 void ProfileKernel::run(const Tile& tile, Gpu& gpu, std::vector<Record>& records, const gpu::Launcher& launcher) {
   const std::size_t scratch = gpu.scratch_left();
-  std::vector<Candidate> pairs = candidates({tile, gpu, launcher}, tile);
+  const std::vector<Candidate> pairs = candidates({tile, gpu, launcher}, tile);
   gpu.rewind_scratch(scratch);
-  std::vector<gpu::ForwardRequest> requests;
-  for (const auto& [query, subject, least_bits, passes] : pairs) {
-    const std::uint32_t length = tile.sequences.length(subject);
-    if (!passes) requests.push_back({query, length, tile.sequences.offsets[subject], log_odds_for(least_bits, length)});
-  }
-  while (gate_profiles_.size() < queries_.size())
-    gate_profiles_.emplace_back(queries_[gate_profiles_.size()]->model.hmm);
-  const std::vector<std::uint8_t> answers =
-      gpu::gate_by_forward({gpu, launcher, filter_scoring(), {}, {tile.sequences.residues, gpu.sequences().residues}},
-                           gate_profiles_, requests);
-  auto answer = answers.begin();
-  for (Candidate& pair : pairs) pair.passes = pair.passes || *answer++ != 0;
-  keep_passing(tile, pairs, records);
-}
-
-void ProfileKernel::keep_passing(const Tile& tile, std::span<const Candidate> pairs, std::vector<Record>& records) {
-  for (const auto& [query, subject, least_bits, passes] : pairs) {
-    if (passes) records.push_back({tile.queries.numbers[query], tile.sequences.numbers[subject], least_bits});
-  }
+  gate(tile, pairs, answers_of(gpu, launcher, tile), records);
 }
 
 void ProfileKernel::reduce(std::vector<Record>& records) const { std::sort(records.begin(), records.end()); }
 
-void ProfileKernel::finish(const Tile& tile, std::span<const Record> records, Cpu& cpu,
-                           std::span<std::string> details) {
+std::vector<DomainSearch> ProfileKernel::searches_for(const Tile& tile, std::span<const Record> records, Cpu& cpu) {
   load(tile.queries, cpu);
   const std::span numbers(tile.sequences.numbers, tile.sequences.count);
-  cpu.for_each(records.size(), [&](std::size_t k) {
-    const Query& query = *queries_.at(records[k].query - *first_query_);
-    DomainSettings settings = query.settings.domains;
-    settings.least_forward_bits = records[k].least_forward_bits;
-    const std::string_view subject =
-        tile.sequences[std::ranges::lower_bound(numbers, records[k].sequence) - numbers.begin()];
-    details[k] = pack_hit(find_domains(query.model, codes_of(subject), settings));
-  });
+  std::vector<DomainSearch> searches;
+  for (const Record& record : records) {
+    const Query& query = *queries_.at(record.query - *first_query_);
+    searches.push_back({&query.profile,
+                        tile.sequences[std::ranges::lower_bound(numbers, record.sequence) - numbers.begin()],
+                        query.settings.domains});
+    searches.back().settings.least_forward_bits = record.least_forward_bits;
+  }
+  return searches;
+}
+
+void ProfileKernel::finish(const Tile& tile, std::span<const Record> records, Cpu& cpu,
+                           std::span<std::string> details) {
+  const std::vector<DomainSearch> searches = searches_for(tile, records, cpu);
+  cpu.for_each(searches.size(), [&](std::size_t k) { details[k] = pack_hit(find_domains(searches[k])); });
+}
+
+void ProfileKernel::finish(const Tile& tile, std::span<const Record> records, Gpu& gpu, std::span<std::string> details,
+                           const gpu::Launcher& launcher) {
+  find_domains(searches_for(tile, records, gpu.cpu()), answers_of(gpu, launcher, tile), gpu.cpu(),
+               [&](std::size_t k, const FoundHit& hit) { details[k] = pack_hit(hit); });
 }
 
 }  // namespace seqshoal::profiles

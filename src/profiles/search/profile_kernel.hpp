@@ -1,7 +1,7 @@
 // Profile search as a group kernel: run() filters and gates by Forward, and finish() finds the domains.
 #pragma once
 
-#include "kernels/gpu/forward.hpp"
+#include "kernels/gpu/hmm.hpp"
 #include "src/profiles/search/bias_gate.hpp"
 #include "src/profiles/search/filter.hpp"
 #include "src/profiles/search/packing.hpp"
@@ -24,12 +24,13 @@ class ProfileKernel {
 
   explicit ProfileKernel(const Parameters& parameters) : filters_(!parameters.contains(no_filter)) {}
 
-  /// It may pass too many: finish() computes Forward again, and alone decides what is a hit.
   void run(const Tile& tile, Cpu& cpu, std::vector<Record>& records);
   void run(const Tile& tile, Gpu& gpu, std::vector<Record>& records,
            const gpu::Launcher& launcher = gpu::cuda_launcher());
   void reduce(std::vector<Record>& records) const;
   void finish(const Tile& tile, std::span<const Record> records, Cpu& cpu, std::span<std::string> details);
+  void finish(const Tile& tile, std::span<const Record> records, Gpu& gpu, std::span<std::string> details,
+              const gpu::Launcher& launcher = gpu::cuda_launcher());
 
  private:
   struct Candidate {
@@ -38,8 +39,9 @@ class ProfileKernel {
     bool passes = false;
   };
   struct Query : WorkerQuery {
-    std::vector<ColumnScores> filter_scores = profiles::filter_scores(model.hmm);
-    BiasGate bias_gate{model.hmm, settings.search_space};
+    std::vector<ColumnScores> filter_scores = profiles::filter_scores(hmm);
+    BiasGate bias_gate{hmm, settings.search_space};
+    striped::Profile profile{hmm};
   };
 
   /// Unpacks the tile's queries, unless they are those of the last call.
@@ -47,13 +49,15 @@ class ProfileKernel {
   /// By query.
   std::vector<Candidate> candidates(const SearchBackend& backend, const Tile& tile);
   Candidate candidate(const Tile& tile, const ScanTask& task, const PairScore& pair) const;
-  static void keep_passing(const Tile& tile, std::span<const Candidate> pairs, std::vector<Record>& records);
+  /// Asks Forward about the pairs that have not passed yet.
+  void gate(const Tile& tile, std::span<const Candidate> pairs, const AnswerAll& answer_all,
+            std::vector<Record>& records) const;
+  std::vector<DomainSearch> searches_for(const Tile& tile, std::span<const Record> records, Cpu& cpu);
 
   bool filters_;
   FilterChoice filter_choice_{filter_scoring()};
   std::optional<std::uint32_t> first_query_;
   std::vector<std::optional<Query>> queries_;
-  std::vector<gpu::ForwardProfile> gate_profiles_;  // empty until a GPU needs them
 };
 
 }  // namespace seqshoal::profiles

@@ -1,0 +1,30 @@
+// Answers a task. It is included into a namespace that defines the lanes: cpu/hmm.cpp does for each vector unit, and
+// cuda/hmm.cu for a warp, in whose threads all code but that on `Floats` runs alike. Those define:
+// - `Floats`, with + and *; all, load, weight (a load of what never changes), store, larger, smaller, moved, last_lane,
+//   and sum_of, which folds the upper half of the lanes onto the lower until one is left;
+// - `threads`, this_thread, meet (after which each sees what the others stored), add_to and check_interruption;
+// - SEQSHOAL_LANES for a function, and SEQSHOAL_STRIPES for a loop along a row.
+
+SEQSHOAL_LANES bool is_first_thread() { return this_thread() == 0; }
+
+#include "kernels/striped/rows-inl.hpp"
+// These build on the rows.
+#include "kernels/striped/posteriors-inl.hpp"
+#include "kernels/striped/sampling-inl.hpp"
+
+/// `live` has a place for each stripe. The first thread returns the outcome.
+SEQSHOAL_LANES Outcome carry_out(const Task& task, StripeCells* live) {
+  const Room room(task);
+  const FlankRow last = fill_forward(task, room, live);
+  Outcome outcome{last.c * task.flanks.move, last.exponent};
+  if (task.question == Question::odds || !(outcome.odds > 0)) return outcome;
+  if (task.question == Question::samples) {
+    sample_paths(task, room, outcome);
+    return outcome;
+  }
+  const PosteriorScale scale{1 / outcome.odds, outcome.exponent};
+  fill_backward(task, room, scale, live);
+  task.question == Question::regions ? find_regions(task, room, scale, outcome)
+                                     : align_envelope(task, room, scale, live, outcome);
+  return outcome;
+}

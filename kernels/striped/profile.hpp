@@ -1,0 +1,64 @@
+// A profile laid out for the lanes, and the questions that a back end answers about it.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "kernels/striped/task.hpp"
+
+namespace seqshoal::striped {
+
+/// The odds of the letters in a composition (null2), from those of its amino acids.
+LetterOdds composition_of(std::span<const float> odds);
+
+struct Profile {
+  /// With fewer lanes it is slower, and its sums round otherwise.
+  explicit Profile(const Hmm& hmm, std::size_t used_lanes = lanes);
+
+  ProfileView view() const;
+
+  std::vector<StripeWeights> weights;
+  LaneWeights across{};
+  std::vector<LaneFloats> odds;
+  std::vector<PlacedNode> nodes;
+  std::uint32_t transition_stride = 1;
+};
+
+struct Request {
+  const Profile* profile;
+  std::string_view subject;
+  Flanks flanks;
+  Question question = Question::odds;
+  std::uint32_t seed = 0;
+
+  /// In host memory, without its room, and with space for all that can be sampled.
+  Task task() const;
+};
+
+struct Answer : Outcome {
+  std::string output{};
+
+  /// In nats.
+  double log_odds() const;
+  std::vector<HmmRegion> regions() const { return items_from<HmmRegion>(0, items); }
+  /// Of the path with the greatest sum of its residues' posteriors, those in N and C included. It starts and ends with
+  /// a match.
+  std::vector<HmmStep> steps() const;
+  /// Of the states that an alignment's subject uses. Those that are no match states have odds of 1.
+  LetterOdds composition(std::size_t residues) const;
+  /// In no order.
+  std::vector<SampledDomain> sampled_domains() const;
+  /// Each residue's odds in the composition of its domain, as a mean over the paths.
+  std::vector<float> sampled_odds() const;
+
+ private:
+  template <class Item>
+  std::vector<Item> items_from(std::size_t offset, std::size_t count) const {
+    std::vector<Item> found(count);
+    output.copy(reinterpret_cast<char*>(found.data()), count * sizeof(Item), offset);
+    return found;
+  }
+  std::size_t domains_offset() const { return output.size() - items * sizeof(SampledDomain); }
+};
+
+}  // namespace seqshoal::striped

@@ -1,0 +1,225 @@
+// Forward and Backward, a row at a time, as each row's B depends on all of the row before. See bodies-inl.hpp.
+//
+// Invariants:
+// - A lane only touches its own cells of the `live` row.
+// - Those lack the deletions that came from lower lanes. `crossing` holds them, and the next row adds them.
+// - Rows are scaled by powers of two, which round nothing.
+
+/// A task's room.
+struct Room {
+  SEQSHOAL_LANES explicit Room(const Task& task)
+      : stripes(task.profile.stripes),
+        cells(reinterpret_cast<StripeCells*>(task.room)),
+        ends(reinterpret_cast<LaneFloats*>(task.room + task.cell_bytes())),
+        ahead(reinterpret_cast<FlankRow*>(task.room + task.cell_bytes() + task.end_bytes())),
+        behind(ahead + task.rows()),
+        chances(reinterpret_cast<DomainChances*>(behind + task.rows())),
+        output(task.room + task.output_offset()) {}
+
+  struct Cell {
+    float match, insertion, deletion;
+  };
+  SEQSHOAL_LANES StripeCells* row(std::size_t residues) const { return cells + residues * stripes; }
+  SEQSHOAL_LANES Cell at(std::size_t residues, Place place) const {
+    const StripeCells& found = row(residues)[place.stripe];
+    return {found.match[place.lane], found.insertion[place.lane], found.deletion[place.lane]};
+  }
+
+  std::uint32_t stripes;
+  StripeCells* cells;
+  LaneFloats* ends;          // what each lane gives to a row's E
+  FlankRow *ahead, *behind;  // of Forward and of Backward
+  DomainChances* chances;
+  std::byte* output;
+};
+
+SEQSHOAL_LANES std::uint8_t code_at(const Task& task, std::uint32_t residue) {
+  return task.profile.codes[static_cast<unsigned char>(task.subject[residue])];
+}
+
+SEQSHOAL_LANES const LaneFloats* odds_at(const Task& task, std::uint32_t residue) {
+  return task.profile.odds + std::size_t{code_at(task, residue)} * task.profile.stripes;
+}
+
+SEQSHOAL_LANES void fill(StripeCells* cells, std::uint32_t stripes, Floats value) {
+  for (std::size_t s = 0; s < stripes; ++s) {
+    store(cells[s].match, value);
+    store(cells[s].insertion, value);
+    store(cells[s].deletion, value);
+  }
+}
+
+/// Keeps a row's flanks, match cells and insert cells in the range of a float, and returns the factor.
+SEQSHOAL_LANES float rescale(double size, FlankRow& row, StripeCells* cells, std::uint32_t stripes) {
+  constexpr double largest = 1 << 24;
+  if (size < largest) return 1;
+  const int exponent = std::ilogb(size);
+  const float factor = std::ldexp(1.0F, -exponent);
+  for (std::size_t s = 0; s < stripes; ++s) {
+    store(cells[s].match, load(cells[s].match) * all(factor));
+    store(cells[s].insertion, load(cells[s].insertion) * all(factor));
+  }
+  row = {row.n * factor, row.b * factor, row.e * factor, row.j * factor, row.c * factor, row.exponent + exponent};
+  return factor;
+}
+
+/// A prefix sum of the deletions that leave each lane, up the lanes or down.
+template <int direction, int step = 0>
+SEQSHOAL_LANES Floats across_lanes(Floats deletion, const std::array<LaneFloats, lane_doublings>& weights) {
+  deletion = deletion + moved<direction*(1 << step)>(deletion, 0) * weight(weights[step]);
+  if constexpr (step + 1 < lane_doublings) return across_lanes<direction, step + 1>(deletion, weights);
+  return deletion;
+}
+
+SEQSHOAL_LANES Floats deletion_of(const StripeCells& cells, Floats crossing, const StripeWeights& own) {
+  return load(cells.deletion) + crossing * weight(own.from_lane);
+}
+
+SEQSHOAL_LANES Floats toward_match(const StripeCells& cells, Floats deletion, const StripeWeights& out) {
+  return load(cells.match) * weight(out.mm) + load(cells.insertion) * weight(out.im) + deletion * weight(out.dm);
+}
+
+/// Returns what each lane gives to E.
+SEQSHOAL_LANES Floats forward_row(const ProfileView& profile, const LaneFloats* odds, Floats begin, StripeCells* live,
+                                  Floats& crossing) {
+  const std::size_t last = profile.stripes - 1, stride = profile.transition_stride;
+  const StripeWeights* weights = profile.weights;
+  Floats diagonal =
+      moved<1>(toward_match(live[last], deletion_of(live[last], crossing, weights[last]), weights[last * stride]), 0);
+  Floats deletion = all(0), end = all(0);
+  SEQSHOAL_STRIPES
+  for (std::size_t s = 0; s <= last; ++s) {
+    const StripeWeights& out = weights[s * stride];
+    const Floats match = (diagonal + begin * weight(weights[s].entry)) * weight(odds[s]);
+    diagonal = toward_match(live[s], deletion_of(live[s], crossing, weights[s]), out);
+    store(live[s].insertion, load(live[s].match) * weight(out.mi) + load(live[s].insertion) * weight(out.ii));
+    store(live[s].match, match);
+    store(live[s].deletion, deletion);
+    deletion = match * weight(out.md) + deletion * weight(out.dd);
+    end = end + match * weight(weights[s].exit);
+  }
+  crossing = across_lanes<1>(moved<1>(deletion, 0), profile.across->across_lower);
+  return end;
+}
+
+/// Returns the last row's flanks.
+SEQSHOAL_LANES FlankRow fill_forward(const Task& task, const Room& room, StripeCells* live) {
+  const auto [loop, move, again] = task.flanks;
+  const bool keeps_flanks = task.question != Question::odds && is_first_thread();
+  FlankRow row{.n = 1, .b = move};
+  if (keeps_flanks) room.ahead[0] = row;
+  fill(live, room.stripes, all(0));
+  Floats crossing = all(0);
+  for (std::uint32_t at = 1; at <= task.length; ++at) {
+    if (at % 256 == 1) check_interruption();
+    const Floats end = forward_row(task.profile, odds_at(task, at - 1), all(static_cast<float>(row.b)), live, crossing);
+    row.e = sum_of(end);
+    row.n *= loop;
+    row.j = row.j * loop + row.e * again;
+    row.c = row.c * loop + row.e * (1 - again);
+    row.b = (row.n + row.j) * move;
+    const float factor = rescale(row.e, row, live, room.stripes);
+    if (factor != 1) {
+      for (std::size_t s = 0; s < room.stripes; ++s) store(live[s].deletion, load(live[s].deletion) * all(factor));
+      crossing = crossing * all(factor);
+    }
+    if (keeps_flanks) room.ahead[at] = row;
+    if (!task.keeps_cells()) continue;
+    const bool samples = task.question == Question::samples;
+    if (samples) store(room.ends[at], end * all(factor));
+    StripeCells* kept = room.row(at);
+    SEQSHOAL_STRIPES
+    for (std::size_t s = 0; s < room.stripes; ++s) {
+      store(kept[s].match, load(live[s].match));
+      store(kept[s].insertion, load(live[s].insertion));
+      if (samples) store(kept[s].deletion, deletion_of(live[s], crossing, task.profile.weights[s]));
+    }
+  }
+  meet();
+  return row;
+}
+
+/// Moves Backward's row in front of one more residue. It needs no delete cells.
+SEQSHOAL_LANES void backward_row(const Task& task, const LaneFloats* odds, StripeCells* live, FlankRow& row) {
+  const std::size_t stripes = task.profile.stripes, stride = task.profile.transition_stride;
+  const StripeWeights* weights = task.profile.weights;
+  Floats diagonal = moved<-1>(load(live[0].match) * weight(odds[0]), 0), deletion = all(0), begin = all(0);
+  SEQSHOAL_STRIPES
+  for (std::size_t s = stripes; s-- > 0;) {
+    const StripeWeights& out = weights[s * stride];
+    const Floats emitted = load(live[s].match) * weight(odds[s]), insertion = load(live[s].insertion);
+    store(live[s].match, diagonal * weight(out.mm) + insertion * weight(out.mi) + deletion * weight(out.md));
+    store(live[s].insertion, diagonal * weight(out.im) + insertion * weight(out.ii));
+    deletion = diagonal * weight(out.dm) + deletion * weight(out.dd);
+    begin = begin + emitted * weight(weights[s].entry);
+    diagonal = emitted;
+  }
+  deletion = across_lanes<-1>(moved<-1>(deletion, 0), task.profile.across->across_higher);
+
+  const auto [loop, move, again] = task.flanks;
+  row.b = sum_of(begin);
+  row.c *= loop;
+  row.n = row.j = row.j * loop + row.b * move;
+  row.e = row.j * again + row.c * (1 - again);
+  const Floats end = all(static_cast<float>(row.e));
+  Floats size = all(0);
+  SEQSHOAL_STRIPES
+  for (std::size_t s = 0; s < stripes; ++s) {
+    const Floats match = load(live[s].match) + (deletion * weight(weights[s].to_lane) + end * weight(weights[s].exit));
+    store(live[s].match, match);
+    size = size + match;
+  }
+  rescale(sum_of(size), row, live, stripes);
+}
+
+/// What turns the product of a value of Forward and one of Backward into a posterior.
+struct PosteriorScale {
+  double per_odds;  // of all paths
+  int exponent;
+
+  SEQSHOAL_LANES double operator()(const FlankRow& ahead, const FlankRow& behind) const {
+    // Beyond it the two have lost each other's paths to underflow, and the products that remain must stay finite.
+    constexpr int highest = 500;
+    const int sum = ahead.exponent + behind.exponent - exponent;
+    return sum == 0 ? per_odds : std::ldexp(per_odds, sum < highest ? sum : highest);
+  }
+};
+
+/// Fills `behind`. For an alignment, the kept match and insert cells become posteriors, and the live delete cells
+/// the sums of each match state's.
+SEQSHOAL_LANES void fill_backward(const Task& task, const Room& room, PosteriorScale scale, StripeCells* live) {
+  FlankRow row{.e = task.flanks.move * (1 - task.flanks.again), .c = task.flanks.move};
+  if (is_first_thread()) room.behind[task.length] = row;
+  fill(live, room.stripes, all(0));
+  for (std::size_t s = 0; s < room.stripes; ++s)
+    store(live[s].match, all(static_cast<float>(row.e)) * weight(task.profile.weights[s].exit));
+  for (std::uint32_t at = task.length; at > 0; --at) {
+    if (at % 256 == 0) check_interruption();
+    if (task.keeps_cells()) {
+      const Floats factor = all(static_cast<float>(std::min(scale(room.ahead[at], row), 1e38)));
+      StripeCells* kept = room.row(at);
+      SEQSHOAL_STRIPES
+      for (std::size_t s = 0; s < room.stripes; ++s) {
+        const Floats match = smaller(load(kept[s].match) * load(live[s].match) * factor, all(1));
+        store(kept[s].match, match);
+        store(kept[s].insertion, smaller(load(kept[s].insertion) * load(live[s].insertion) * factor, all(1)));
+        store(live[s].deletion, load(live[s].deletion) + match);
+      }
+    }
+    backward_row(task, odds_at(task, at - 1), live, row);
+    if (is_first_thread()) room.behind[at - 1] = row;
+  }
+  meet();
+}
+
+/// The chances that each flank emits a residue.
+struct Emitters {
+  double n, j, c;
+};
+
+SEQSHOAL_LANES Emitters emitters_of(std::uint32_t residue, const Task& task, const Room& room, PosteriorScale scale) {
+  const FlankRow &before = room.ahead[residue], &after = room.behind[residue + 1];
+  const double factor = task.flanks.loop * scale(before, after);
+  return {std::min(before.n * after.n * factor, 1.0), std::min(before.j * after.j * factor, 1.0),
+          std::min(before.c * after.c * factor, 1.0)};
+}
