@@ -3,7 +3,6 @@
 
 import argparse
 import os
-import re
 import statistics
 import tempfile
 import time
@@ -51,20 +50,21 @@ def on_one_thread(program: Path, data: Path, work: Path, repeats: int) -> None:
             print(f"| {name} | {who} | {lost} of {len(wanted)} | {seconds:.1f} |", flush=True)
 
 
-def hmmer_in_processes(command: Command, queries: Path, database: Path, work: Path, threads: int) -> tuple[float, Hits]:
-    """A process for each query, the longest first, on all CPUs. With 0 threads a process has only its main one."""
-    parts = re.split(rb"(?m)^(?=HMMER3/)", queries.read_bytes())[1:] or records_of(queries)
-    paths = [work / f"query{number}" for number in range(len(parts))]
-    for path, part in zip(paths, sorted(parts, key=len, reverse=True), strict=True):
-        path.write_bytes(part)
+def hmmer_in_processes(command: Command, queries: Path, database: Path, work: Path) -> tuple[float, Hits]:
+    """A process on each CPU, with all queries and an equal part of the database. Its threads would wait for a reader."""
+    records, cpus = records_of(database), len(os.sched_getaffinity(0))
+    parts = [work / f"part{number}" for number in range(cpus)]
+    for number, part in enumerate(parts):
+        part.write_bytes(b"".join(records[number::cpus]))
 
-    def search(path: Path) -> None:
-        timed([*command, "--cpu", str(threads), *QUIET, "--tblout", path.with_suffix(".txt"), path, database])
+    def search(part: Path) -> None:
+        options: Command = ["--cpu", "0", "-Z", str(len(records)), *QUIET, "--tblout", part.with_suffix(".txt")]
+        timed([*command, *options, queries, part])
 
     begin = time.perf_counter()
-    with ThreadPoolExecutor(max(len(os.sched_getaffinity(0)) // max(threads, 1), 1)) as processes:
-        list(processes.map(search, paths))
-    return time.perf_counter() - begin, hits_in(*(path.with_suffix(".txt") for path in paths))
+    with ThreadPoolExecutor(cpus) as processes:
+        list(processes.map(search, parts))
+    return time.perf_counter() - begin, hits_in(*(part.with_suffix(".txt") for part in parts))
 
 
 def on_the_machine(program: Path, data: Path, work: Path, repeats: int) -> None:
@@ -82,8 +82,7 @@ def on_the_machine(program: Path, data: Path, work: Path, repeats: int) -> None:
     ):
         ours: Command = [program, *name.split(), *QUIET, "--tblout", table, queries, packed]
         row(name, "seqshoal", statistics.median(timed(ours) for _ in range(repeats)), hits_in(table))
-        for threads in 0, 2:
-            row(name, f"HMMER --cpu {threads}", *hmmer_in_processes(name.split(), queries, database, work, threads))
+        row(name, "HMMER", *hmmer_in_processes(name.split(), queries, database, work))
 
 
 def main() -> None:
