@@ -51,7 +51,7 @@ def on_one_thread(program: Path, data: Path, work: Path, repeats: int) -> None:
 
 
 def hmmer_in_processes(command: Command, queries: Path, database: Path, work: Path) -> tuple[float, Hits]:
-    """A process on each CPU, with all queries and an equal part of the database. Its threads would wait for a reader."""
+    """A process on each CPU, with an equal part of the database. Threads would wait for the one that reads."""
     records, cpus = records_of(database), len(os.sched_getaffinity(0))
     parts = [work / f"part{number}" for number in range(cpus)]
     for number, part in enumerate(parts):
