@@ -5,11 +5,15 @@ import random
 import statistics
 import sys
 import timeit
+from pathlib import Path
 
 import seqshoal
 
 
-def main(queries: str, database: str) -> None:
+def main(fasta: str, database: str) -> None:
+    # As in C++, the queries are read before the clock starts.
+    records = (record.partition("\n") for record in f"\n{Path(fasta).read_text()}".split("\n>")[1:])
+    queries = {header: residues.replace("\n", "") for header, _, residues in records}
     with seqshoal.Searcher(database) as searcher:
         times = timeit.repeat(lambda: searcher.search(queries, gapopen=10, gapextend=1), number=1, repeat=201)
     print(f"after the first: median {1000 * statistics.median(times[1:]):.2f} ms")
