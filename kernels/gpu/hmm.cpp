@@ -17,7 +17,7 @@ constexpr double hmm_tcups = 0.1, hmm_steps_per_millisecond = 2000;
 
 /// In steps of Forward along a row, which follow one another.
 double serial_steps_of(const striped::Task& task) {
-  constexpr std::array<double, 4> passes = {1, 2.5, 5, 2}, steps_per_row = {3, 8, 20, 60};
+  constexpr std::array<double, 4> passes = {1, 2.5, 5, 2}, steps_per_row = {3, 8, 20, 200};
   const auto question = static_cast<std::size_t>(task.question);
   return task.length * (passes[question] * task.profile.stripes + steps_per_row[question]);
 }
@@ -46,8 +46,7 @@ class HmmBatches {
       end > first ? run_batch({first, end}) : for_cpu_.push_back((end++)->request);
     }
     gpu_.rewind_scratch(scratch);
-    gpu_.cpu().for_each(for_cpu_.size(),
-                        [&](std::size_t k) { answers_[for_cpu_[k]] = cpu::answer(requests_[for_cpu_[k]]); });
+    answer_on_cpu();
     return std::move(answers_);
   }
 
@@ -136,10 +135,17 @@ class HmmBatches {
     }
   }
 
+  void answer_on_cpu() {
+    const std::vector<std::size_t> waiting = std::exchange(for_cpu_, {});
+    gpu_.cpu().for_each(waiting.size(),
+                        [&](std::size_t k) { answers_[waiting[k]] = cpu::answer(requests_[waiting[k]]); });
+  }
+
   void run_batch(std::span<const NumberedTask> batch) {
     const std::size_t scratch = gpu_.scratch_left();
     const HmmData data = upload(batch);
     launch(batch, data);
+    answer_on_cpu();
     const std::vector<HmmOutcome> outcomes = gpu_.download(data.outcomes, batch.size());
     const std::vector<std::uint32_t> outputs = gpu_.download(data.outputs, gpu_.download(data.used_words, 1)[0]);
     for (std::size_t k = 0; k < batch.size(); ++k) {

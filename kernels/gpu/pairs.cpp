@@ -82,6 +82,19 @@ struct OwnInputs {
            (pair.scoring.is_fine() ? std::span(pair.scoring.fine_scores()).size_bytes() : 0);
   }
 
+  /// Growing would copy it all, into fresh pages.
+  void reserve(std::span<const OwnPair* const> pairs) {
+    std::size_t entries = scores.size(), columns = 0, rows = 0;
+    for (const OwnPair* pair : pairs) {
+      entries += pair->scoring.is_fine() ? pair->scoring.fine_scores().size() : 0;
+      columns += pair->query.size();
+      rows += pair->subject.size();
+    }
+    scores.reserve(entries);
+    codes.reserve(columns);
+    residues.reserve(rows);
+  }
+
   PairTask add(const OwnPair& pair, PairTask task) {
     const auto append = [](auto& to, const auto& part) {
       to.insert(to.end(), part.begin(), part.end());
@@ -219,6 +232,7 @@ std::vector<std::optional<Path>> run_own_pairs(const DeviceContext& context, std
   const std::size_t spare_bytes = context.spare_bytes();
   Batch batch{wanted};
   OwnInputs own{plain};
+  own.reserve(pairs);
   for (std::size_t k = 0; k < pairs.size() && context.matrix.letters <= most_own_letters; ++k) {
     const PairTask task = task_for(pairs[k]->query.size(), pairs[k]->subject.size());
     const std::size_t own_bytes = OwnInputs::bytes_of(*pairs[k], task), bytes = own_bytes + batch.bytes_of(task);

@@ -11,10 +11,13 @@ constexpr int gpu_slots = 3;
 /// A few short queries are through a group sooner than a slot can bring the next. And in a small database a tile spends
 /// much of its time on a few long sequences, which leave room on the GPU for other blocks.
 constexpr int slots_for_short_queries = 6, slots_for_a_small_database = 5;
+/// Where the threads and the GPU take turns on a tile, each has work only while other tiles are in the other's turn.
+constexpr int slots_for_turns = 8;
 
 struct JobShape {
   std::uint64_t query_residues;
   std::size_t blocks, groups;  // the groups of one worker
+  bool takes_turns = false;
 };
 int slots_for(const JobShape& job, std::uint64_t budget_bytes);
 

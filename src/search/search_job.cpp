@@ -100,6 +100,7 @@ EngineJob SearchJob::job(Subjects subjects) {
   if (!options_.use_bound) job.tuning[TileScanner::no_bound] = "";
   if (subjects == Subjects::left_out) job.tuning[bare_hits] = "";
   job.finish = options_.alignments || needs_hsps(parameters_);
+  job.takes_turns = needs_hsps(parameters_);
   job.records_per_query = estimate_hits_per_query(settings_, job.queries, job.database);
   job.cells_per_residue_pair = settings_.frames.empty() ? static_cast<double>(settings_.minus_strands.size())
                                                         : static_cast<double>(settings_.frames.size()) / 3;

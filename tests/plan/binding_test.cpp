@@ -220,6 +220,10 @@ TEST(Slots, OnlyFewQueriesAgainstManyGroupsGetMoreAndNoMoreMemory) {
   EXPECT_EQ(slots_for({9'000'000, 140, 6}, budget), gpu_slots);
   EXPECT_EQ(slots_for({464, 1, 2}, budget), gpu_slots);
   EXPECT_EQ(slots_for({464, 1, 500}, 1 << 30), gpu_slots);
+  const int in_turns = slots_for({40000, 1, 6, true}, budget);
+  EXPECT_GT(in_turns, more);
+  EXPECT_EQ(slots_for({40000, 1, 6, true}, 1 << 30), gpu_slots);
+  EXPECT_EQ(plan_memory(std::uint64_t{30} << 30, in_turns).cache_bytes, std::uint64_t{20} << 30);
 }
 
 TEST(TimeSlice, TheFirstLaunchesOfAllSlotsFitOnACardTwentyTimesSlowerThanAnH100) {

@@ -134,7 +134,7 @@ class JobLeader {
     // Only of a kernel that slices its launches is it known what a cell costs. Starting a slot costs as much as
     // bringing a group, which a single job must earn back.
     JobShape shape{kernel_.slices_launches ? residues_of(job.queries) : 0, header_.blocks.size(),
-                   database.groups.size() / workers};
+                   database.groups.size() / workers, job.takes_turns};
     if (database.read_once) shape.groups /= 2;
     std::vector<int> slots;
     for (int rank = 0; rank < leader_.mail.ranks; ++rank) {

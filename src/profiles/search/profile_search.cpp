@@ -115,6 +115,7 @@ class Rounds {
     });
     job.bytes_per_query_residue = sizeof(Node);
     job.cells_per_residue_pair = 1.0 / sizeof(Node);
+    job.takes_turns = true;
     job.records_per_query = assumed_records_per_query;
     job.journal = journal_of(round_);
     job.restart = job_.restart;
