@@ -48,10 +48,15 @@ struct Piece {
   std::uint32_t length = 0;
   std::uint32_t sequence = 0;  // in the tile
   std::uint32_t cutoff_column = 0;
+  bool warms_up = false;  // in a scan that marks: see gpu/locating.hpp
 };
 
 /// How a scan finds the pairs that may reach their cut-off, from the fastest to the most selective.
 enum class Filter : std::uint8_t { coarse_bound, fine_bound, exact };
+
+/// In the place of a score, a GPU can give a bit for each chunk of a piece where an alignment of interest may end, or
+/// start. For those it reads the pieces backwards.
+enum class Marks : std::uint8_t { none, ends, starts };
 
 struct ScanTask {
   const Scoring& scoring;
@@ -62,6 +67,7 @@ struct ScanTask {
   std::uint32_t cutoff_columns = 1;
   std::uint32_t keep = 0;  // scores below a probe's keep-th best are of no interest; 0 for all
   Filter filter = Filter::exact;
+  Marks marks = Marks::none;
 
   int cutoff(std::size_t probe, const Piece& piece) const {
     return cutoffs[probe * cutoff_columns + piece.cutoff_column];
@@ -80,12 +86,17 @@ struct Reach {
   std::uint32_t rows = 0, columns = 0;
 };
 
+struct PieceWindow {
+  std::uint32_t begin = 0, length = 0;
+};
+
 /// A profile's score that outgrows 16 bits may be given as the largest int.
 struct ScanResult {
-  std::vector<PairScore> pairs{};  // exact scores, of at least all pairs of interest
-  double rescoring_share = 0;      // the cost of rescoring what a bound passed, over the cost of an exact scan
-  double affordable_share = 0;     // beyond it the next filter would be faster; 0 if the back end cannot tell
-  std::vector<Reach> reaches{};    // of each pair, or none
+  std::vector<PairScore> pairs{};      // exact scores, of at least all pairs of interest
+  double rescoring_share = 0;          // the cost of rescoring what a bound passed, over the cost of an exact scan
+  double affordable_share = 0;         // beyond it the next filter would be faster; 0 if the back end cannot tell
+  std::vector<Reach> reaches{};        // of each pair, or none
+  std::vector<PieceWindow> windows{};  // likewise
 };
 
 /// Pairs to score or to align one by one.
@@ -98,6 +109,11 @@ struct PairRequest {
     return columns == 0 ? probes[probe] : probes[probe].subspan(first_column, columns);
   }
 };
+
+/// Besides the other sequence's length, an alignment spans only as many residues as its score can pay gaps for.
+inline std::int64_t widest_span(const GapRules& gaps, std::int64_t other_length, std::int64_t highest_score) {
+  return other_length + std::max<std::int64_t>(highest_score, 0) / gaps.extend;
+}
 
 /// Outside local mode 16 bits are judged beforehand: they hold every cell for subjects up to this length.
 inline std::int64_t longest_subject_in_16_bits(const Scoring& scoring, Codes probe, std::int64_t range = 32000) {

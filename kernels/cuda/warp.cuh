@@ -37,6 +37,7 @@ struct DeviceWarp {
   }
 
   __device__ void atomic_max(int* target, int value) const { atomicMax(target, value); }
+  __device__ void atomic_or(int* target, int value) const { atomicOr(target, value); }
   __device__ int atomic_add(int* target, int value) const { return atomicAdd(target, value); }
   __device__ void prefetch(const void* address) const { asm volatile("prefetch.global.L1 [%0];" ::"l"(address)); }
 };

@@ -8,15 +8,6 @@
 namespace seqshoal::gpu {
 namespace {
 
-ScanKernel fastest_for_two_subjects(const Card& card, const Scoring& scoring) {
-  ScanKernel fastest;
-  for (int index = 0; index < static_cast<int>(scan_shapes.size()); ++index) {
-    if (scan_shapes[index].recurrence != Recurrence::local || !scan_shapes[index].two_subjects) continue;
-    if (const ScanKernel kernel(index, card, scoring); kernel.tcups > fastest.tcups) fastest = kernel;
-  }
-  return fastest;
-}
-
 int passes_for(const ScanShape& shape, const Reach& reach) {
   return static_cast<int>((reach.columns - 1) / (scan_lanes * shape.columns)) + 1;
 }
@@ -49,11 +40,20 @@ void score_profiles_on_cpu(Cpu& cpu, const ScanTask& task, std::vector<Candidate
 
 }  // namespace
 
+ScanKernel rescoring_kernel(const Card& card, const Scoring& scoring) {
+  ScanKernel fastest;
+  for (int index = 0; index < static_cast<int>(scan_shapes.size()); ++index) {
+    if (scan_shapes[index].recurrence != Recurrence::local || !scan_shapes[index].two_subjects) continue;
+    if (const ScanKernel kernel(index, card, scoring); kernel.tcups > fastest.tcups) fastest = kernel;
+  }
+  return fastest;
+}
+
 Rescoring::Rescoring(const DeviceContext& context, const ScanTask& task, std::vector<Candidate> candidates)
     : context_(context),
       task_(task),
       candidates_(std::move(candidates)),
-      kernel_(fastest_for_two_subjects(context.card, task.scoring)) {
+      kernel_(rescoring_kernel(context.card, task.scoring)) {
   sort_into_neighbours();
   choose_bundles();
 }
@@ -87,8 +87,9 @@ Rescoring::Chosen Rescoring::next_bundle(std::size_t first) const {
     ++bundle.count;
     bundle.rows = std::max(bundle.rows, reach.rows);
     bundle.passes = std::max(bundle.passes, passes_for(shape, reach));
-    constexpr double slowness_of_the_cpu = 1000;
-    singly += pair_work(reach.columns, reach.rows) * (task_.probes.are_profiles() ? slowness_of_the_cpu : 1);
+    // The pair kernel neither takes profiles nor marks.
+    singly +=
+        pair_work(reach.columns, reach.rows) * (task_.probes.are_profiles() || task_.marks != Marks::none ? 1000 : 1);
     const double saved = singly - work_per_step * steps_for(shape, bundle.rows) * bundle.passes;
     if (saved <= most_saved) continue;
     most_saved = saved;
@@ -158,21 +159,33 @@ void Rescoring::run_batch(std::span<const Chosen> batch) {
   };
   std::vector<Piece> pieces(bundles.pieces);
   each_candidate([&](const Candidate& candidate, std::size_t place) {
-    pieces[place] = {task_.pieces[candidate.pair.piece].offset, candidate.reach.rows};
+    pieces[place] = task_.pieces[candidate.pair.piece];
+    pieces[place].length = candidate.reach.rows;
   });
 
   Gpu& gpu = context_.gpu;
   const std::size_t scratch = gpu.scratch_left();
   ScanData data = describe_lanes(context_, lanes);
   data.pieces = gpu.upload(pieces);
-  data.end_keys = context_.filled<EndKeys>(pieces.size(), 0);
-  launch_scan(context_, lanes, bundles, data, gpu.stream());
-  const std::vector<EndKeys> keys = gpu.download(data.end_keys, pieces.size());
+  if (task_.marks == Marks::none) {
+    data.end_keys = context_.filled<EndKeys>(pieces.size(), 0);
+    launch_scan(context_, lanes, bundles, data, gpu.stream());
+    const std::vector<EndKeys> keys = gpu.download(data.end_keys, pieces.size());
+    each_candidate([&](Candidate& candidate, std::size_t place) { take_end(kernel_.shape(), keys[place], candidate); });
+  } else {
+    data.marks = task_.marks;
+    data.cutoffs = cutoffs_;
+    data.scores = context_.filled<int>(pieces.size(), 0);
+    launch_scan(context_, lanes, bundles, data, gpu.stream());
+    const std::vector<int> marks = gpu.download(data.scores, pieces.size());
+    each_candidate([&](Candidate& candidate, std::size_t place) { candidate.pair.score = marks[place]; });
+  }
   gpu.rewind_scratch(scratch);
-  each_candidate([&](Candidate& candidate, std::size_t place) { take_end(kernel_.shape(), keys[place], candidate); });
 }
 
 std::vector<Candidate> Rescoring::run_bundles() && {
+  const std::size_t scratch = context_.gpu.scratch_left();
+  if (task_.marks != Marks::none) cutoffs_ = {context_.gpu.upload(task_.cutoffs), task_.cutoff_columns};
   for (std::span<const Chosen> rest = chosen_; !rest.empty();) {
     const std::size_t spare_bytes = context_.spare_bytes();
     std::size_t count = 0;
@@ -184,6 +197,7 @@ std::vector<Candidate> Rescoring::run_bundles() && {
     run_batch(rest.first(count));
     rest = rest.subspan(count);
   }
+  context_.gpu.rewind_scratch(scratch);
   return std::move(candidates_);
 }
 

@@ -6,6 +6,8 @@
 
 namespace seqshoal::gpu {
 
+ScanKernel rescoring_kernel(const Card& card, const Scoring& scoring);
+
 class Rescoring {
  public:
   /// The candidates' scores are upper bounds in local mode, or `unknown_score`.
@@ -13,6 +15,7 @@ class Rescoring {
 
   double work() const { return work_; }
   /// Gives exact scores and closer reaches, or `unknown_score` for the pairs that are left to the pair kernel.
+  /// If the task asks for marks, it gives those.
   std::vector<Candidate> run_bundles() &&;
 
  private:
@@ -37,6 +40,7 @@ class Rescoring {
   ScanKernel kernel_;
   std::vector<Chosen> chosen_;  // by probe, and then the most passes first
   double work_ = 0;
+  Cutoffs cutoffs_;  // on the device, for marks
 };
 
 /// Replaces each `unknown_score`: in 32 bits, or a profile's on the CPU.

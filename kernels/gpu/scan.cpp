@@ -14,13 +14,6 @@ std::vector<int> longest_trusted(const ScanTask& task, Arithmetic arithmetic) {
   return lengths;
 }
 
-/// What the next filter would cost more, as a share of an exact scan. It would leave some rescoring too.
-double affordable_share(const ScanTask& task, const Card& card, const KernelChoice& used, const KernelChoice& exact) {
-  const bool coarse = task.filter == Filter::coarse_bound;
-  const double next = coarse ? choose_kernels(task, Filter::fine_bound, card).work_per_residue : exact.work_per_residue;
-  return std::max(0.01, (coarse ? 1.4 : 1.1) * (next - used.work_per_residue) / exact.work_per_residue);
-}
-
 /// The first stage, for as many pieces at a time as fit in memory.
 class FirstStage {
  public:
@@ -39,6 +32,7 @@ class FirstStage {
     selection_.cutoffs = {gpu.upload(task.cutoffs), task.cutoff_columns};
     selection_.longest_trusted = gpu.upload(trusted);
     selection_.score_limit = bound() ? bound_limit : local_limit;
+    selection_.of_marks = task.marks != Marks::none;
     selection_.kth_best = gpu.upload(std::vector<int>(task.probes.size(), minus_infinity));
   }
 
@@ -49,8 +43,9 @@ class FirstStage {
     auto pieces = std::span(task_.pieces).subspan(first_piece);
     BundlePlan bundles = plan_bundles(pieces, scans_[0].first, probes, context_.spare_bytes());
     pieces = pieces.first(bundles.pieces);
-    int* scores = context_.filled<int>(pieces.size() * probes, 0x80);
-    BoundReach* reaches = bound() ? context_.filled<BoundReach>(pieces.size() * probes, 0) : nullptr;
+    int* scores = context_.filled<int>(pieces.size() * probes, selection_.of_marks ? 0 : 0x80);
+    BoundReach* reaches =
+        bound() && !selection_.of_marks ? context_.filled<BoundReach>(pieces.size() * probes, 0) : nullptr;
     selection_.scores = scores;
     selection_.reaches = reaches;
     selection_.pieces = gpu.upload(pieces.data(), pieces.size());
@@ -62,6 +57,8 @@ class FirstStage {
       data.cutoffs = selection_.cutoffs;
       data.scores = scores;
       data.reaches = reaches;
+      data.marks = task_.marks;
+      data.marks_per_probe = pieces.size();
       launch_scan(context_, lanes, bundles, data, gpu.background_stream());
       gpu.rewind_scratch(launch_scratch);
     }
@@ -87,13 +84,22 @@ class FirstStage {
 
 }  // namespace
 
+double affordable_share(const ScanTask& task, const Card& card, const KernelChoice& used, const KernelChoice& exact) {
+  const bool coarse = task.filter == Filter::coarse_bound;
+  const double next = coarse ? choose_kernels(task, Filter::fine_bound, card).work_per_residue : exact.work_per_residue;
+  return std::max(0.01, (coarse ? 1.4 : 1.1) * (next - used.work_per_residue) / exact.work_per_residue);
+}
+
+double longest_in_a_scan(const DeviceContext& context, const ScanKernel& kernel) {
+  return std::min(longest_piece(context, kernel), static_cast<double>(context.spare_bytes()) / 128);
+}
+
 std::vector<Candidate> find_candidates(const DeviceContext& context, const ScanTask& task,
                                        const KernelChoice& kernels) {
   // A piece that is too long for a launch, for the memory or for 16 bits goes straight to the pair kernel.
   const std::vector<int> trusted = longest_trusted(task, context.card.arithmetic);
   const double longest =
-      std::min({longest_piece(context, kernels.main.kernel), static_cast<double>(context.spare_bytes()) / 128,
-                static_cast<double>(*std::ranges::max_element(trusted))});
+      std::min<double>(longest_in_a_scan(context, kernels.main.kernel), *std::ranges::max_element(trusted));
   std::vector<Candidate> candidates;
   std::uint32_t piece = 0;
   for (; piece < task.pieces.size() && task.pieces[piece].length > longest; ++piece) {
@@ -120,8 +126,8 @@ ScanResult scan(const DeviceContext& context, const ScanTask& task) {
     for (const Piece& piece : task.pieces) steps += piece.length + scan_lanes;
     result.rescoring_share = rescoring.work() / (static_cast<double>(steps) * exact.work_per_residue);
     result.affordable_share = affordable_share(task, context.card, first, exact);
-    candidates =
-        result.rescoring_share > 1.2 ? find_candidates(context, task, exact) : std::move(rescoring).run_bundles();
+    candidates = result.rescoring_share > hopeless_share ? find_candidates(context, task, exact)
+                                                         : std::move(rescoring).run_bundles();
   }
   score_unknown(context, task, candidates);
   for (const auto& [pair, reach] : candidates) {

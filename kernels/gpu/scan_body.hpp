@@ -44,6 +44,8 @@ class BundleScan {
     BundleScan scan(data, costs, profile, {ticket.pass, bundle, warp.lane()});
     const int steps = data.bundles[bundle].steps;
     int* progress = data.edges == nullptr ? nullptr : data.progress + ticket.progress + bundle - ticket.first_bundle;
+    const bool marks = recurrence != Recurrence::ends && data.marks != Marks::none;
+    if (marks) scan.warm_up(data, costs);
     for (int first = 0; first < steps; first += chunk_steps) {
       const int end = smaller(first + chunk_steps, steps);
       // Passes share one edge buffer, so even one that reads no edge must stay behind the pass before it.
@@ -54,8 +56,9 @@ class BundleScan {
       SEQSHOAL_NO_UNROLL
       for (int step = first; step < end; step += turn_rows) scan.turn(data, costs, step, warp);
       if (progress != nullptr) warp.publish(progress, end);
+      if (marks) scan.mark(data, costs, first / chunk_steps, warp);
     }
-    scan.report(data, warp);
+    if (!marks) scan.report(data, warp);
   }
 
  private:
@@ -151,6 +154,44 @@ class BundleScan {
     }
     letters_ += turn_rows * width;
     edges_ += turn_rows * subjects * sizeof(Edge);
+  }
+
+  SEQSHOAL_INLINE static int marking_cutoff(const ScanData& data, int probe, int piece) {
+    return larger(smaller(data.cutoffs.of(probe, data.pieces[piece]), highest_marking_cutoff), 0);
+  }
+
+  /// Calls visit(half, probe, piece) for the pairs that this lane has a part of.
+  template <class Visit>
+  SEQSHOAL_INLINE void for_each_pair(const ScanData& data, Visit visit) const {
+    SEQSHOAL_UNROLL
+    for (int half = 0; half < 2; ++half) {
+      const int piece = piece_ + (two_subjects ? half : 0);
+      const LanePart& part = context_.parts[half];
+      if (part.probe < 0 || piece >= data.piece_count) continue;
+      visit(half, part.probe, piece);
+      if (recurrence == Recurrence::coarse_bound && part.follower >= 0) visit(half, part.follower, piece);
+    }
+  }
+
+  /// The gaps grow longer while a lane waits for its first row.
+  SEQSHOAL_INLINE void warm_up(const ScanData& data, const ScanCosts& costs) {
+    Array<int, 2> scores{};
+    for_each_pair(data, [&](int half, int probe, int piece) {
+      if (data.pieces[piece].warms_up)
+        scores[half] = larger(scores[half], marking_cutoff(data, probe, piece) + scan_lanes * costs.gaps.extend);
+    });
+    if constexpr (recurrence != Recurrence::ends) rows_.start_at(costs, pack(scores[0], scores[1]));
+  }
+
+  template <class Warp>
+  SEQSHOAL_INLINE void mark(const ScanData& data, const ScanCosts& costs, int chunk, Warp& warp) {
+    for_each_pair(data, [&](int half, int probe, int piece) {
+      const int score = rows_.result(costs, half);
+      const bool counts = (chunk > 0 || !data.pieces[piece].warms_up) && score >= marking_cutoff(data, probe, piece);
+      const int marks = score >= (bound ? bound_limit : local_limit) ? all_marks : (counts ? 1 << chunk : 0);
+      if (marks != 0) warp.atomic_or(data.scores + probe * data.marks_per_probe + piece, marks);
+    });
+    if constexpr (recurrence != Recurrence::ends) rows_.forget_best(costs);
   }
 
   template <class Warp>

@@ -47,6 +47,9 @@ constexpr int local_limit = 30000;
 /// Without DPX the other modes store score + ends_bias, and hold scores of this size less the cost of a gap.
 constexpr int ends_bias = 0x3e00, biased_ends_range = 15600;
 
+/// Marks are the bits of a positive int. A higher cut-off than this counts as this, which leaves a scan room to rise.
+constexpr int marked_chunks = 31, all_marks = 0x7fffffff, highest_marking_cutoff = bound_limit / 2;
+
 /// Packed beforehand, so that the loop only reads them.
 struct ScanCosts {
   SEQSHOAL_INLINE constexpr ScanCosts(GapRules rules, int sample_rows, Arithmetic arithmetic)
@@ -122,9 +125,11 @@ struct ScanData {
   Cutoffs cutoffs{};
   const Ticket* tickets = nullptr;
   int* next_ticket = nullptr;
-  int* scores = nullptr;          // by probe and piece
-  BoundReach* reaches = nullptr;  // likewise, for a bound
-  EndKeys* end_keys = nullptr;    // in their place, by piece, where a kernel for two subjects rescores
+  int* scores = nullptr;            // by probe and piece
+  BoundReach* reaches = nullptr;    // likewise, for a bound
+  EndKeys* end_keys = nullptr;      // in their place, by piece, where a kernel for two subjects rescores
+  Marks marks = Marks::none;        // then `scores` has them
+  std::size_t marks_per_probe = 0;  // 0 where each piece meets one probe
 };
 
 SEQSHOAL_INLINE int profile_score(const ScanData& data, const LanePart& part, int column, int letter) {
@@ -173,9 +178,12 @@ SEQSHOAL_INLINE void write_bundle_row(const ScanData& data, int bundle_index, in
     for (int k = 0; k < 4; ++k) {
       const int piece = bundle_index * width + word * 4 + k;
       const bool real = piece < data.piece_count && row >= 0 && row < static_cast<int>(data.pieces[piece].length);
-      const std::uint32_t code =
-          real ? data.matrix.codes[static_cast<unsigned char>(data.residues[data.pieces[piece].offset + row])]
-               : data.matrix.letters;
+      std::uint32_t code = data.matrix.letters;
+      if (real) {
+        const Piece& own = data.pieces[piece];
+        const std::uint64_t place = own.offset + (data.marks == Marks::starts ? own.length - 1 - row : row);
+        code = data.matrix.codes[static_cast<unsigned char>(data.residues[place])];
+      }
       letters[0] |= code << 8 * k;
     }
     reinterpret_cast<Words<1>*>(data.letters)[at * (width / 4) + word] = letters;

@@ -2,6 +2,7 @@
 //
 // All have the same members. advance() takes the substitution scores added to the diagonal, and the edge that the
 // lane on the left sent for this row; it returns the edge for the lane on the right. A half whose query ends sends 0.
+// In local mode, start_at() opens a gap of that score above each column, and forget_best() begins a new result.
 // `phase` counts the steps from one sample to the next.
 #pragma once
 
@@ -89,6 +90,13 @@ class BoundRows {
     zero_ -= growth;
   }
 
+  SEQSHOAL_INLINE void start_at(const ScanCosts& costs, Packed score) {
+    SEQSHOAL_UNROLL
+    for (int k = 0; k < triples * gaps_per_triple; ++k)
+      gap_above_[k] = zero_ + costs.floors[k / gaps_per_triple] + score;
+  }
+  SEQSHOAL_INLINE void forget_best(const ScanCosts& /*costs*/) { best_ = 0; }
+
   SEQSHOAL_INLINE int result(const ScanCosts& costs, int half) const { return half_of(best_, half) + slack(costs); }
   SEQSHOAL_INLINE bool reached_cutoff(int half) const { return half_of(best_ + to_top_bit_, half) < 0; }
   /// Of either half's cut-off.
@@ -164,6 +172,11 @@ class LocalRows {
   }
 
   SEQSHOAL_INLINE void rebase(const ScanCosts& /*costs*/) {}
+  SEQSHOAL_INLINE void start_at(const ScanCosts& costs, Packed score) {
+    SEQSHOAL_UNROLL
+    for (int j = 0; j < columns; ++j) gap_above_[j] = zero(costs) + score;
+  }
+  SEQSHOAL_INLINE void forget_best(const ScanCosts& costs) { best_ = zero(costs); }
   SEQSHOAL_INLINE int result(const ScanCosts& costs, int half) const { return half_of(best_ - zero(costs), half); }
   SEQSHOAL_INLINE int steps_to_best(int half) const { return EndKeys::far - (keys_[half] & EndKeys::far); }
 

@@ -9,6 +9,7 @@ namespace seqshoal::gpu {
 
 /// The score of a pair that 16 bits may not hold.
 constexpr int unknown_score = std::numeric_limits<int>::max();
+static_assert(unknown_score == all_marks);
 
 struct Candidate {
   PairScore pair;
@@ -25,6 +26,7 @@ struct Selection {
   const int* longest_trusted = nullptr;  // by probe: the scores of longer pieces mean nothing
   int score_limit = 0;                   // and scores from here on are too low
   int* kth_best = nullptr;               // by probe; minus infinity until it is looked for
+  bool of_marks = false;                 // in the place of scores
 
   SEQSHOAL_INLINE PairScore entry(std::uint32_t index) const {
     return {index / piece_count, index % piece_count, scores[index]};
@@ -34,12 +36,14 @@ struct Selection {
   }
   SEQSHOAL_INLINE bool operator()(std::uint32_t index) const {
     const PairScore pair = entry(index);
+    if (of_marks) return pair.score != 0;
     const int cutoff = cutoffs.of(pair.probe, pieces[pair.piece]);
     return pair.score >= smaller(larger(cutoff, kth_best[pair.probe]), score_limit) || !trusted(pair);
   }
   SEQSHOAL_INLINE Candidate candidate(std::uint32_t index) const {
     const PairScore pair = entry(index);
     const Reach whole{pieces[pair.piece].length, probe_offsets[pair.probe + 1] - probe_offsets[pair.probe]};
+    if (of_marks) return {pair, whole};
     if (!trusted(pair) || pair.score >= score_limit) return {{pair.probe, pair.piece, unknown_score}, whole};
     if (reaches == nullptr) return {pair, whole};
     const auto within = [](int reach, std::uint32_t side) {

@@ -1,6 +1,7 @@
 #include "src/search/backend.hpp"
 
 #include "kernels/cpu/cpu_backend.hpp"
+#include "kernels/gpu/locating.hpp"
 #include "kernels/gpu/pairs.hpp"
 #include "kernels/gpu/scan.hpp"
 
@@ -36,12 +37,24 @@ ScanResult SearchBackend::scan_windows(const ScanTask& task) const {
   const std::size_t probe_residues = task.probes.codes().size();
   const bool swap =
       gpu_ != nullptr ? probe_residues > subjects_.total_residues() : task.probes.size() > task.pieces.size();
-  if (!swap) return scan(task);
+  return swap ? swapping_roles(task, &SearchBackend::scan) : scan(task);
+}
+
+ScanResult SearchBackend::locate_on_gpu(const ScanTask& task, LongSide side) const {
+  if (side == LongSide::queries) {
+    return swapping_roles(task, [](const SearchBackend& other, const ScanTask& swapped) {
+      return other.locate_on_gpu(swapped, LongSide::subjects);
+    });
+  }
+  return gpu::locate({*gpu_, *launcher_, task.scoring, task.probes, {task.residues, device_residues_}}, task);
+}
+
+ScanResult SearchBackend::swapping_roles(const ScanTask& task, const Scan& scan) const {
   return scan_swapped(task, [&](const ScanTask& swapped, std::string_view letters) {
     const std::array<std::uint64_t, 2> offsets{0, letters.size()};
     ScanResult result;
     with_subjects({letters.data(), offsets.data(), nullptr, 1},
-                  [&](const SearchBackend& other) { result = other.scan(swapped); });
+                  [&](const SearchBackend& other) { result = scan(other, swapped); });
     return result;
   });
 }

@@ -14,6 +14,8 @@ namespace gpu {
 class Launcher;
 }
 
+enum class LongSide : std::uint8_t { subjects, queries };
+
 class SearchBackend {
  public:
   SearchBackend(const Tile& tile, Gpu& gpu, const gpu::Launcher& launcher);
@@ -27,6 +29,8 @@ class SearchBackend {
   ScanResult scan(const ScanTask& task) const;
   /// For a task whose probes include windows of long queries.
   ScanResult scan_windows(const ScanTask& task) const;
+  /// Gives windows of the pieces, or of the probes: see gpu/locating.hpp.
+  ScanResult locate_on_gpu(const ScanTask& task, LongSide side) const;
   std::vector<Path> align(const Scoring& scoring, const Probes& probes, std::span<const PairRequest> requests) const;
   /// The paths have only their scores.
   std::vector<Path> score_on_gpu(const Scoring& scoring, const Probes& probes,
@@ -36,6 +40,9 @@ class SearchBackend {
                                                 Wanted wanted) const;
 
  private:
+  using Scan = std::function<ScanResult(const SearchBackend&, const ScanTask&)>;
+  ScanResult swapping_roles(const ScanTask& task, const Scan& scan) const;
+
   SequenceView subjects_;  // on the host
   Gpu* gpu_ = nullptr;
   const gpu::Launcher* launcher_ = nullptr;

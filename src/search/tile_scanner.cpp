@@ -25,7 +25,8 @@ TileScanner::TileScanner(const SearchSettings& settings, const Parameters& param
     : settings_(settings),
       use_bound_(!parameters.contains(no_bound)),
       mirror_(parameters.contains(mirror_parameter)),
-      filter_(settings.scoring) {
+      filter_(settings.scoring),
+      marking_filter_(settings.scoring) {
   if (settings.statistics && settings.filters_by_evalue())
     evalue_cutoffs_.emplace(*settings.statistics, settings.scan_evalue());
 }
@@ -106,6 +107,32 @@ TileScores TileScanner::scan(const SearchBackend& backend, const Tile& tile, std
     scores.reaches.push_back(result.reaches.empty() ? Reach{} : result.reaches[k]);
   }
   scores.pieces = std::move(task.pieces);
+  return scores;
+}
+
+TileScores TileScanner::locate(const SearchBackend& backend, const Tile& tile, std::vector<QueryPart> parts,
+                               std::span<const int> least, LongSide side) {
+  ScanTask task{settings_.scoring, tile.sequences.residues, encode_parts(settings_.scoring, tile.queries, parts)};
+  for (std::uint32_t k = tile.sequences.count; k-- > 0;)
+    task.pieces.push_back({tile.sequences.offsets[k], tile.sequences.length(k), k});
+  set_cutoffs(tile, parts, least, task);
+  constexpr double any_length = 1;  // what is marked does not depend on it
+  if (use_bound_ && cutoffs_are_selective(task)) task.filter = marking_filter_.next(any_length);
+  ScanResult result = backend.locate_on_gpu(task, side);
+  marking_filter_.observe(task.filter, any_length, result);
+
+  TileScores scores{std::move(parts), std::move(task.pieces), std::move(result.pairs)};
+  for (std::size_t k = 0; k < scores.pairs.size(); ++k) {
+    PairScore& pair = scores.pairs[k];
+    const auto [begin, length] = result.windows[k];
+    if (side == LongSide::subjects) {
+      const Piece whole = scores.pieces[std::exchange(pair.piece, scores.pieces.size())];
+      scores.pieces.push_back({whole.offset + begin, length, whole.sequence});
+    } else {
+      const QueryPart whole = scores.parts[std::exchange(pair.probe, scores.parts.size())];
+      scores.parts.push_back({whole.query, whole.minus, begin, length});
+    }
+  }
   return scores;
 }
 

@@ -29,6 +29,9 @@ class TileScanner {
   /// may be left out too, unless that is 0.
   TileScores scan(const SearchBackend& backend, const Tile& tile, std::vector<QueryPart> parts,
                   std::span<const int> least, std::uint32_t keep);
+  /// For a GPU, in local mode. The parts are whole strands, and each pair has a close window of the long side.
+  TileScores locate(const SearchBackend& backend, const Tile& tile, std::vector<QueryPart> parts,
+                    std::span<const int> least, LongSide side);
 
  private:
   void set_cutoffs(const Tile& tile, std::span<const QueryPart> parts, std::span<const int> least, ScanTask& task);
@@ -37,7 +40,7 @@ class TileScanner {
   const SearchSettings& settings_;
   bool use_bound_, mirror_;
   std::optional<EvalueCutoffs> evalue_cutoffs_;
-  FilterChoice filter_;
+  FilterChoice filter_, marking_filter_;
 };
 
 }  // namespace seqshoal

@@ -15,10 +15,6 @@ void cut_windows(const GapRules& gaps, std::int64_t length, std::int64_t overlap
 
 }  // namespace
 
-std::int64_t widest_span(const GapRules& gaps, std::int64_t other_length, std::int64_t highest_score) {
-  return other_length + std::max<std::int64_t>(highest_score, 0) / gaps.extend;
-}
-
 std::vector<QueryPart> cut_queries(const Scoring& scoring, const SequenceView& queries,
                                    const std::vector<bool>& minus_strands, std::uint32_t longest_subject) {
   const std::int64_t overlap =

@@ -16,9 +16,6 @@ struct QueryPart {
   auto operator<=>(const QueryPart&) const = default;
 };
 
-/// Besides the other sequence's length, an alignment spans only as many residues as its score can pay gaps for.
-std::int64_t widest_span(const GapRules& gaps, std::int64_t other_length, std::int64_t highest_score);
-
 /// By query, strand and position. A query has windows only where it is so long that no subject gets any.
 std::vector<QueryPart> cut_queries(const Scoring& scoring, const SequenceView& queries,
                                    const std::vector<bool>& minus_strands, std::uint32_t longest_subject);

@@ -33,6 +33,7 @@ class HostWarp {
   static Edge load_shared_edge(const Edge* edge) { return *edge; }
   static void store_shared_edge(Edge* edge, const Edge& value) { *edge = value; }
   static void atomic_max(int* target, int value) { *target = std::max(*target, value); }
+  static void atomic_or(int* target, int value) { *target |= value; }
   static int atomic_add(int* target, int value) { return std::exchange(*target, *target + value); }
   static void prefetch(const void* /*address*/) {}
 

@@ -286,11 +286,25 @@ TEST(Questions, AFailureOfAnInnerOneReachesTheCaller) {
   EXPECT_FALSE(went_on);
 }
 
-TEST(LengthClasses, PartOnlyTheQueriesOfALongSubject) {
-  const std::vector<QueryPart> parts = {{0, false, 0, 90}, {1, false, 0, 900}, {2, false, 0, 300}, {3, false, 0, 299}};
-  EXPECT_EQ(length_classes(parts, 5000), std::vector<std::vector<QueryPart>>{parts});
-  EXPECT_EQ(length_classes(parts, 5'000'000),
-            (std::vector<std::vector<QueryPart>>{{parts[1], parts[2]}, {parts[3]}, {parts[0]}}));
+TEST(PlannedScans, LocateInTheLongSideOrElsePartTheQueriesOfALongSubject) {
+  const auto lengths = [](std::initializer_list<std::size_t> each) {
+    std::vector<std::string> sequences;
+    for (const std::size_t length : each) sequences.emplace_back(length, 'A');
+    return testing::PackedSequences(sequences);
+  };
+  const auto queries = lengths({90, 1800, 600, 599}), contig = lengths({5000}), genome = lengths({100'000});
+  const std::vector<QueryPart> parts = {{0, false, 0, 90}, {1, false, 0, 1800}, {2, false, 0, 600}, {3, false, 0, 599}};
+  using Scans = std::vector<PlannedScan>;
+  EXPECT_EQ(plan_scans({contig.view(), queries.view(), {}}, parts, false), Scans{{parts}});
+  EXPECT_EQ(plan_scans({genome.view(), queries.view(), {}}, parts, false),
+            (Scans{{{parts[1], parts[2]}}, {{parts[3]}}, {{parts[0]}}}));
+  EXPECT_EQ(plan_scans({contig.view(), queries.view(), {}}, parts, true),
+            (Scans{{{parts[0], parts[2], parts[3]}, LongSide::subjects}, {{parts[1]}}}));
+
+  const std::vector<QueryPart> windows = {{0, false, 0, 4096}, {0, false, 3000, 2000}};
+  EXPECT_EQ(plan_scans({queries.view(), contig.view(), {}}, windows, true),
+            (Scans{{{{0, false, 0, 5000}}, LongSide::queries}}));
+  EXPECT_EQ(plan_scans({genome.view(), contig.view(), {}}, windows, true), Scans{{windows}});
 }
 
 TEST(Translation, ReadsFramesCodesAndAmbiguousCodons) {

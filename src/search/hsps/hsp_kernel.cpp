@@ -110,9 +110,10 @@ std::vector<HspKernel::Found> HspKernel::scan(const SearchBackend& backend, cons
       backend.has_gpu() && settings_.scoring.gaps().local() && (!settings_.adjusts() || settings_.translation.code);
   const auto scan_subjects = [&](const SearchBackend& with, const SequenceView& subjects, const SubjectFrames* frames) {
     const Tile read{subjects, queries, {}};
-    for (std::vector<QueryPart>& parts : length_classes(scanner_.parts_of(read), subjects.length(subjects.count - 1))) {
-      TileScores scores = scanner_.scan(with, read, std::move(parts), least_by_reading, 0);
-      if (narrows) scores = narrowed(with, settings_.scoring, queries, std::move(scores));
+    for (auto& [parts, located] : plan_scans(read, scanner_.parts_of(read), narrows)) {
+      TileScores scores = located ? scanner_.locate(with, read, std::move(parts), least_by_reading, *located)
+                                  : scanner_.scan(with, read, std::move(parts), least_by_reading, 0);
+      if (narrows && !located) scores = narrowed(with, settings_.scoring, queries, std::move(scores));
       collect(scores, tile, frames, found);
     }
   };

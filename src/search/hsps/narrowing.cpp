@@ -12,16 +12,36 @@ void cut_in_halves(std::int64_t length, std::int64_t overlap, Take take) {
 
 }  // namespace
 
-std::vector<std::vector<QueryPart>> length_classes(std::vector<QueryPart> parts, std::uint32_t longest_subject) {
-  constexpr std::uint32_t long_subject = 100'000, widest_ratio = 3;
-  if (longest_subject < long_subject) return {std::move(parts)};
-  std::ranges::stable_sort(parts, std::greater(), &QueryPart::length);
-  std::vector<std::vector<QueryPart>> classes;
-  for (const QueryPart& part : parts) {
-    if (classes.empty() || part.length < classes.back()[0].length / widest_ratio) classes.emplace_back();
-    classes.back().push_back(part);
+std::vector<PlannedScan> plan_scans(const Tile& tile, std::vector<QueryPart> parts, bool locates) {
+  const std::uint32_t longest_subject = tile.sequences.length(tile.sequences.count - 1);
+  const auto is_window = [&](const QueryPart& part) { return part.length < tile.queries.length(part.query); };
+  std::uint64_t columns = 0;
+  for (const QueryPart& part : parts) columns += part.length;
+  // The long side gives a GPU its parallel work.
+  if (locates && std::ranges::any_of(parts, is_window) && columns > tile.sequences.total_residues()) {
+    std::erase_if(parts, [](const QueryPart& part) { return part.begin > 0; });
+    for (QueryPart& part : parts) part.length = tile.queries.length(part.query);
+    return {{std::move(parts), LongSide::queries}};
   }
-  return classes;
+
+  std::vector<PlannedScan> scans;
+  constexpr std::uint32_t worth_locating = 4096, least_ratio = 4;
+  if (locates && longest_subject >= worth_locating) {
+    const auto much_shorter = std::ranges::stable_partition(
+        parts, [&](const QueryPart& part) { return is_window(part) || part.length > longest_subject / least_ratio; });
+    if (!much_shorter.empty()) scans.push_back({{much_shorter.begin(), much_shorter.end()}, LongSide::subjects});
+    parts.erase(much_shorter.begin(), much_shorter.end());
+  }
+  // A subject's windows grow with the longest probe of a scan. So long subjects meet each class of lengths on its own.
+  constexpr std::uint32_t long_subject = 100'000, widest_ratio = 3;
+  const bool by_length = longest_subject >= long_subject;
+  if (by_length) std::ranges::stable_sort(parts, std::greater(), &QueryPart::length);
+  for (const QueryPart& part : parts) {
+    if (&part == parts.data() || (by_length && part.length < scans.back().parts[0].length / widest_ratio))
+      scans.emplace_back();
+    scans.back().parts.push_back(part);
+  }
+  return scans;
 }
 
 TileScores narrowed(const SearchBackend& backend, const Scoring& scoring, const SequenceView& queries,
@@ -30,25 +50,15 @@ TileScores narrowed(const SearchBackend& backend, const Scoring& scoring, const 
   constexpr std::int64_t least_overlap = 128, least_overlaps = 5;
   if (scores.pairs.empty()) return scores;
   const Probes probes = encode_parts(scoring, queries, scores.parts);
-  std::vector<std::int64_t> ceilings;
-  for (std::uint32_t probe = 0; probe < probes.size(); ++probe)
-    ceilings.push_back(scoring.score_ceiling(probes[probe]));
   std::vector<PairScore> whole, cut;
   std::vector<PairRequest> requests;
   for (const PairScore& pair : scores.pairs) {
     const QueryPart part = scores.parts[pair.probe];
     const Piece piece = scores.pieces[pair.piece];
-    const std::int64_t rows = std::max(widest_span(scoring.gaps(), part.length, ceilings[pair.probe]), least_overlap);
     const std::int64_t columns =
         std::max(widest_span(scoring.gaps(), piece.length, std::int64_t{piece.length} * scoring.matrix().highest()),
                  least_overlap);
-    if (piece.length > least_overlaps * rows) {
-      cut_in_halves(piece.length, rows, [&](std::uint32_t begin, std::uint32_t length) {
-        cut.push_back({pair.probe, static_cast<std::uint32_t>(scores.pieces.size())});
-        scores.pieces.push_back({piece.offset + begin, length, piece.sequence});
-        requests.push_back({pair.probe, length, piece.offset + begin});
-      });
-    } else if (part.length > least_overlaps * columns) {
+    if (part.length > least_overlaps * columns) {
       cut_in_halves(part.length, columns, [&](std::uint32_t begin, std::uint32_t length) {
         cut.push_back({static_cast<std::uint32_t>(scores.parts.size()), pair.piece});
         scores.parts.push_back({part.query, part.minus, part.begin + begin, length});

@@ -5,10 +5,18 @@
 
 namespace seqshoal {
 
-/// A subject's windows grow with the longest probe of a scan. So long subjects meet each class of lengths on its own.
-std::vector<std::vector<QueryPart>> length_classes(std::vector<QueryPart> parts, std::uint32_t longest_subject);
+struct PlannedScan {
+  std::vector<QueryPart> parts;
+  std::optional<LongSide> located{};
 
-/// Cuts each large pair of a local scan into the smallest windows that keep its alignments whole, and scores those.
+  bool operator==(const PlannedScan&) const = default;
+};
+
+/// Shares the tile's parts among scans. Where `locates`, a GPU does so in what is much longer than the other side.
+std::vector<PlannedScan> plan_scans(const Tile& tile, std::vector<QueryPart> parts, bool locates);
+
+/// For long queries that are too few to locate in. Cuts each large pair of a local scan into the smallest windows that
+/// keep its alignments whole, and scores those.
 TileScores narrowed(const SearchBackend& backend, const Scoring& scoring, const SequenceView& queries,
                     TileScores scores);
 

@@ -1,0 +1,144 @@
+// Holds the windows that a GPU finds in long subjects to the alignments of whole matrices.
+#include "kernels/gpu/locating.hpp"
+
+#include "kernels/gpu/scan.hpp"
+#include "kernels/reference/scalar.hpp"
+#include "tests/gpu/each_card.hpp"
+#include "tests/support/scan_fixtures.hpp"
+#include "tests/support/waterman_eggert.hpp"
+
+namespace seqshoal::testing {
+namespace {
+
+using Strings = std::vector<std::string>;
+using TaskBody = std::function<void(const gpu::DeviceContext&, ScanTask&)>;
+
+/// N is the filler.
+Scoring letters_of_20(int gap_open) {
+  return {{"ABCN", {20, -60, -60, -60, -60, 20, -60, -60, -60, -60, 20, -60, -60, -60, -60, -60}},
+          Alphabet::custom,
+          {gap_open, 1}};
+}
+
+/// An alignment with `query` gains 1 from one triple to the next, so no stretch of it scores much.
+std::string drawn_out(std::string_view query, const Scoring& scoring) {
+  std::string subject(query.substr(0, 3));
+  for (std::size_t k = 3; k + 3 <= query.size(); k += 3)
+    subject += std::string(59 - scoring.gaps().open, 'N') + std::string(query.substr(k, 3));
+  return subject;
+}
+
+class Locating : public OnEachCard {
+ protected:
+  void on_device(const Scoring& scoring, const Strings& queries, const Strings& subjects, const TaskBody& body,
+                 Limits limits = {}) {
+    const PackedSequences packed(subjects);
+    ScanTask task = whole_task(scoring, queries, packed.view());
+    with_card(packed.view(), limits, [&](Gpu& device, const gpu::Launcher& launcher) {
+      body({device, launcher, scoring, task.probes, {task.residues, device.sequences().residues}}, task);
+    });
+  }
+
+  /// Each cut-off is the score of the last of a pair's first alignments. Returns the most rows that windows cover.
+  std::size_t expect_located(const Scoring& scoring, const Strings& queries, const Strings& subjects,
+                             std::size_t alignments, Limits limits = {}) {
+    std::vector<std::vector<Path>> expected;
+    for (const std::string& query : queries) {
+      for (const std::string& subject : subjects)
+        expected.push_back(reference_alignments(scoring, scoring.encode(query), subject, 1, alignments));
+    }
+    std::size_t most_covered = 0;
+    const TaskBody body = [&](const gpu::DeviceContext& context, ScanTask& task) {
+      for (std::size_t k = 0; k < expected.size(); ++k)
+        task.cutoffs[k] = expected[k].empty() ? 1 : expected[k].back().score;
+      for (const Filter filter : {Filter::exact, Filter::fine_bound, Filter::coarse_bound}) {
+        task.filter = filter;
+        const ScanResult result = gpu::locate(context, task);
+        std::vector<std::vector<Path>> missing = expected;
+        std::size_t covered = 0;
+        for (std::size_t k = 0; k < result.pairs.size(); ++k) {
+          const PairScore& pair = result.pairs[k];
+          const PieceWindow window = result.windows[k];
+          const Piece& piece = task.pieces[pair.piece];
+          EXPECT_EQ(pair.score, reference::score(scoring, queries[pair.probe],
+                                                 task.subject(piece).substr(window.begin, window.length)));
+          std::erase_if(missing[pair.probe * subjects.size() + piece.sequence], [&](const Path& path) {
+            return path.subject_begin >= window.begin && path.subject_end() <= window.begin + window.length;
+          });
+          covered += window.length;
+        }
+        for (const auto& paths : missing) EXPECT_EQ(paths, std::vector<Path>()) << static_cast<int>(filter);
+        most_covered = std::max(most_covered, covered);
+      }
+    };
+    on_device(scoring, queries, subjects, body, limits);
+    return most_covered;
+  }
+};
+
+TEST_P(Locating, EveryShapeMarksTheEndOfAnAlignmentThatBeganBeforeItsPiece) {
+  for (int index = 0; index < static_cast<int>(gpu::scan_shapes.size()); ++index) {
+    const gpu::ScanShape& shape = gpu::scan_shapes[index];
+    const Scoring scoring = letters_of_20(shape.fixed_open > 0 ? shape.fixed_open : 7);
+    const gpu::ScanKernel kernel(index, card(), scoring);
+    if (kernel.tcups == 0) continue;
+    // The alignment leaves the first row in the last lane, which waits longest. With the filler, no other is near.
+    const std::string letters = "ABCACBBACBCACABCBAABB", query = std::string(7 * shape.columns, 'N') + letters;
+    const std::string subject = drawn_out(letters, scoring) + std::string(gpu::chunk_steps, 'N');
+    const int score = reference::score(scoring, query, subject);
+    on_device(scoring, {query}, {subject}, [&](const gpu::DeviceContext& context, ScanTask& task) {
+      task.marks = Marks::ends;
+      task.cutoffs = {score};
+      task.pieces[0] = {2, task.pieces[0].length - 2, 0, 0, true};
+      const auto marked = gpu::find_candidates(context, task, gpu::with_one_kernel(task.probes, kernel));
+      ASSERT_EQ(marked.size(), 1) << "shape " << index;
+      EXPECT_EQ(marked[0].pair.score, 0b10) << "shape " << index;
+    });
+  }
+}
+
+TEST_P(Locating, AlignmentsWithoutAStrongStretchLieWholeInAWindow) {
+  const Scoring scoring = letters_of_20(11);
+  for (int seed = 0; seed < (real() ? 40 : 2); ++seed) {
+    Random random(seed);
+    const std::string query = random.sequence(60, "ABC"), faint = drawn_out(query, scoring);
+    const auto filler = [&](int least) { return std::string(random.between(least, least + 900), 'N'); };
+    expect_located(scoring, {query}, {faint + filler(0), filler(6800) + faint}, 1);
+  }
+}
+
+TEST_P(Locating, RandomScorings) {
+  for (int seed = 0; seed < (real() ? 60 : 4); ++seed) {
+    SCOPED_TRACE(seed);
+    Random random(seed);
+    const Scoring scoring = any_scoring(random, Mode::local);
+    const std::string& letters = scoring.matrix().letters;
+    const Strings queries = {random.sequence(random.between(1, 30), letters),
+                             random.sequence(random.between(25, 70), letters)};
+    Strings subjects = {random.sequence(random.between(1, 300), letters),
+                        random.sequence(random.between(500, 1300), letters)};
+    for (const std::string& query : queries)
+      subjects[1].insert(random.between(0, 500), random.mutated(query, 8, letters));
+    expect_located(scoring, queries, subjects, 1 + seed % 3, seed % 2 == 0 ? Limits{} : Limits{300 << 10, 1});
+  }
+}
+
+TEST_P(Locating, WindowsAreCloseAroundRelatives) {
+  Random random(1);
+  const Strings queries = {random.sequence(130), random.sequence(101)};
+  std::string subject = random.sequence(9000);
+  for (int copy = 0; copy < 4; ++copy) subject.insert(2500 * copy + 100, random.mutated(queries[copy % 2], 4));
+  EXPECT_LT(expect_located(blosum62(), queries, {subject}, 2), 4 * 4 * gpu::chunk_steps);
+}
+
+TEST_P(Locating, ScoresBeyond16Bits) {
+  const Scoring scoring({"AB", {61, -64, -64, 5}}, Alphabet::custom, {20, 1});
+  const std::string run(560, 'A');
+  expect_located(scoring, {run}, {std::string(300, 'B') + run + std::string(300, 'B')}, 1);
+}
+
+INSTANTIATE_TEST_SUITE_P(On, Locating, ::testing::Values("Sm75", "Sm86", "Sm90", "Gpu"),
+                         [](const auto& test) { return test.param; });
+
+}  // namespace
+}  // namespace seqshoal::testing
