@@ -16,7 +16,8 @@ constexpr std::size_t aligned(std::size_t bytes) { return (bytes + 255) / 256 * 
 /// Pinned memory in two halves, so that one fills while the other is copied.
 class Staging {
  public:
-  Staging(cudaStream_t stream, Cpu& cpu, std::size_t half_bytes) : stream_(stream), cpu_(cpu), half_bytes_(half_bytes) {
+  /// Copies on the threads of `cpu`, unless that is null.
+  Staging(cudaStream_t stream, Cpu* cpu, std::size_t half_bytes) : stream_(stream), cpu_(cpu), half_bytes_(half_bytes) {
     void* memory = nullptr;
     check(cudaMallocHost(&memory, 2 * half_bytes_));
     memory_.reset(static_cast<char*>(memory));
@@ -51,8 +52,11 @@ class Staging {
       const std::size_t first = part * bytes_per_thread;
       std::memcpy(to + first, from + first, std::min(bytes_per_thread, bytes - first));
     };
-    bytes <= bytes_per_thread ? copy_part(0)
-                              : cpu_.for_each((bytes + bytes_per_thread - 1) / bytes_per_thread, copy_part);
+    if (cpu_ == nullptr || bytes <= bytes_per_thread) {
+      std::memcpy(to, from, bytes);
+    } else {
+      cpu_->for_each((bytes + bytes_per_thread - 1) / bytes_per_thread, copy_part);
+    }
   }
 
   char* take(std::size_t bytes) {
@@ -66,7 +70,7 @@ class Staging {
   }
 
   cudaStream_t stream_;
-  Cpu& cpu_;
+  Cpu* cpu_;
   std::size_t half_bytes_;
   cuda::PinnedMemory memory_;
   std::array<cuda::Event, 2> copied_{cuda::make_event(), cuda::make_event()};
@@ -177,8 +181,9 @@ class CudaSlot final : public DeviceSlot {
   Cpu& cpu_;
   cuda::OwnedStream stream_ = cuda::make_stream(-1), background_ = cuda::make_stream(0);
   cuda::Event waited_ = cuda::make_event(), begun_ = cuda::make_event(0), ended_ = cuda::make_event(0);
-  // With short queries, bringing the groups is the main work.
-  Staging staging_{stream_.get(), cpu_, std::size_t{device_.slots() == slots_for_short_queries ? 8U : 2U} << 20};
+  // With short queries, bringing the groups is the main work. In turns, a copy would queue behind other slots' work.
+  Staging staging_{stream_.get(), device_.slots() == slots_for_turns ? nullptr : &cpu_,
+                   std::size_t{device_.slots() == slots_for_short_queries ? 8U : 2U} << 20};
   std::shared_ptr<char> held_;
   SequenceView sequences_, queries_;
 };

@@ -19,15 +19,15 @@ void for_each_pair(std::vector<Found>& found, Visit visit) {
   }
 }
 
-/// Sorts them, and makes one of those that touch.
+/// Sorts them, and makes one of those with no more than `slack` between them.
 template <class Found>
-void join_regions(std::vector<Found>& found) {
+void join_regions(std::vector<Found>& found, std::uint32_t slack) {
   const auto matrix_of = [](const Found& one) { return std::tuple(one.query, one.subject, one.region.pair.frame); };
   std::ranges::sort(found, {}, [&](const Found& one) { return std::pair(matrix_of(one), one.region.begin); });
   std::vector<Found> joined;
   for (const Found& next : found) {
     if (joined.empty() || matrix_of(joined.back()) != matrix_of(next) ||
-        joined.back().region.begin + joined.back().region.length < next.region.begin) {
+        joined.back().region.begin + joined.back().region.length + slack < next.region.begin) {
       joined.push_back(next);
     } else {
       PairRegion& region = joined.back().region;
@@ -46,7 +46,9 @@ HspKernel::HspKernel(const Parameters& parameters)
       selection_(settings_),
       scanner_(settings_, parameters),
       aligner_(settings_, parameters),
-      filters_first_(settings_.filters.test_each_hit() && settings_.keep() > 0) {}
+      filters_first_(settings_.filters.test_each_hit() && settings_.keep() > 0),
+      all_finish_(settings_.translation.side == Translate::database && selection_.places() == 0 &&
+                  std::stod(parameters.at("database-sequences")) <= settings_.keep()) {}
 
 /// A plain score says nothing certain of an adjusted one, nor of a protein's rank by E-value.
 std::string HspKernel::hint(std::span<const Record> records) const {
@@ -56,18 +58,6 @@ std::string HspKernel::hint(std::span<const Record> records) const {
 
 const QueryReadings& HspKernel::readings_of(const Tile& tile, Cpu& cpu) {
   return readings_ && readings_->are_of(tile.queries) ? *readings_ : readings_.emplace(settings_, tile.queries, cpu);
-}
-
-/// Adjusting needs the whole of a protein, and of a frame a margin around each alignment.
-void HspKernel::widen(PairRegion& region, std::uint32_t subject_length) const {
-  if (settings_.translation.side != (region.query_window ? Translate::query : Translate::database)) {
-    std::tie(region.query_window, region.begin, region.length) = std::tuple(false, 0, subject_length);
-    return;
-  }
-  const std::uint32_t whole = region.query_window ? region.reading.size() : subject_length;
-  const std::uint32_t end = std::min(region.begin + region.length + RegionAligner::margin, whole);
-  region.begin -= std::min(region.begin, RegionAligner::margin);
-  region.length = end - region.begin;
 }
 
 void HspKernel::collect(const TileScores& scores, const Tile& tile, const SubjectFrames* frames,
@@ -92,7 +82,11 @@ void HspKernel::collect(const TileScores& scores, const Tile& tile, const Subjec
       std::tie(region.query_window, region.begin, region.length) =
           std::tuple(false, piece.offset - subjects.offsets[piece.sequence], piece.length);
     }
-    if (settings_.adjusts()) widen(region, subjects.length(piece.sequence));
+    // Adjusting needs the whole of a protein.
+    if (settings_.adjusts() &&
+        settings_.translation.side != (region.query_window ? Translate::query : Translate::database))
+      std::tie(region.query_window, region.begin, region.length) =
+          std::tuple(false, 0, subjects.length(piece.sequence));
     found.push_back({query, subject, region});
   }
 }
@@ -130,7 +124,8 @@ std::vector<HspKernel::Found> HspKernel::scan(const SearchBackend& backend, cons
       scan_subjects(translated, frames.residues.view(), &frames);
     });
   }
-  join_regions(found);
+  // Alignments of a frame are adjusted together where their margins meet.
+  join_regions(found, settings_.adjusts() ? 2 * RegionAligner::margin : 0);
   return found;
 }
 
@@ -144,8 +139,8 @@ Questions HspKernel::judge(Found& found, Cpu* threads) const {
   const PairRegion& region = found.region;
   // Without a limit on subjects the filters wait for rank 0, but a region must still hold an alignment.
   const bool needs_paths = filters_first_ || aligner_.is_softly_masked(region);
-  if (!needs_paths && !settings_.adjusts() &&
-      (selection_.places() == 0 || !settings_.blast_order || settings_.filters.identity == 0)) {
+  if (all_finish_ || (!needs_paths && !settings_.adjusts() &&
+                      (selection_.places() == 0 || !settings_.blast_order || settings_.filters.identity == 0))) {
     const int score = region.expected_score / settings_.scale;
     const std::size_t letters = region.pair.subject.size();
     const auto subject_length = static_cast<double>(

@@ -44,7 +44,6 @@ class HspKernel {
   std::vector<Found> scan(const SearchBackend& backend, const Tile& tile, std::span<const int> least);
   void collect(const TileScores& scores, const Tile& tile, const SubjectFrames* frames,
                std::vector<Found>& found) const;
-  void widen(PairRegion& region, std::uint32_t subject_length) const;
   void work_on(const SearchBackend& backend, std::span<PairRegion* const> regions, const RegionWork& work) const;
   Questions judge(Found& found, Cpu* threads) const;
   Questions describe(const PairRegion& region, Cpu* threads, std::string& details) const;
@@ -56,6 +55,7 @@ class HspKernel {
   TileScanner scanner_;
   RegionAligner aligner_;
   bool filters_first_;  // else nothing is cut before rank 0 filters
+  bool all_finish_;     // a few genomes: no limit can cut a region, so none needs aligning before that
   std::optional<QueryReadings> readings_;
 };
 

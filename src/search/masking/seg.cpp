@@ -53,9 +53,9 @@ class WindowEntropy {
 /// drifts by rounding, so it only tells which stretches deserve the exact value.
 class Stretch {
  public:
-  explicit Stretch(std::size_t longest) : letters_with_(longest + 1) {
+  explicit Stretch(std::size_t longest)
+      : letters_with_(longest + 1), logs_(logs_up_to(std::max<std::size_t>(longest, letters))) {
     letters_with_[0] = letters;
-    for (std::size_t n = 1; n <= std::max<std::size_t>(longest, letters); ++n) logs_.push_back(std::log(n));
   }
 
   void add(std::uint8_t residue) {
@@ -72,11 +72,16 @@ class Stretch {
   double rough_log_probability() const { return sum_; }
 
  private:
+  static const double* logs_up_to(std::size_t most) {
+    thread_local std::vector<double> logs{0};
+    while (logs.size() <= most) logs.push_back(std::log(logs.size()));
+    return logs.data();
+  }
   double regroup(std::size_t from, std::size_t to) { return logs_[letters_with_[from]--] - logs_[++letters_with_[to]]; }
 
   Counts counts_{};
   std::vector<std::uint8_t> letters_with_;  // each count
-  std::vector<double> logs_{0};
+  const double* logs_;
   std::size_t length_ = 0;
   double sum_ = 0;
 };
