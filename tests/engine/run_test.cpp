@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "src/engine/session/session.hpp"
+#include "src/plan/grid.hpp"
 #include "tests/engine/hashes.hpp"
 #include "tests/support/two_threads.hpp"
 
@@ -155,6 +156,34 @@ TEST(Run, LongPairsAreFirstFinishedOnePerThread) {
   const Sequence genome{"g", std::string(15'000, 'A')};
   EXPECT_EQ(output_of<Finishing>({Database(std::vector(140, genome)), {genome}}).details.size(), 140);
   EXPECT_EQ(first_count, two_threads.threads);
+}
+
+TEST(Run, GenomesThatFillSeveralGroupsAreBroughtOnceForAllQueries) {
+  static std::atomic<std::size_t> most_records;
+  struct EveryPair {
+    using Record [[maybe_unused]] = Value;
+    static void run(const Tile& tile, Cpu& /*cpu*/, std::vector<Value>& values) {
+      for (std::uint32_t q = 0; q < tile.queries.count; ++q) {
+        for (std::uint32_t s = 0; s < tile.sequences.count; ++s)
+          values.push_back({tile.queries.numbers[q], tile.sequences.numbers[s], 0});
+      }
+    }
+    static void reduce(std::vector<Value>& values) {
+      std::ranges::sort(values, {}, [](const Value& value) { return std::pair(value.query, value.sequence); });
+    }
+    static void finish(const Tile& tile, std::span<const Value> values, Cpu& /*cpu*/, std::span<std::string> details) {
+      if (values[0].sequence == 0 && values[0].query == 0) most_records = values.size();
+      for (std::size_t k = 0; k < values.size(); ++k)
+        details[k] = {tile.queries[values[k].query][0],
+                      tile.sequences[values[k].sequence - tile.sequences.numbers[0]][0]};
+    }
+  };
+  std::vector<Sequence> genomes;
+  for (const char base : {'A', 'C', 'G'}) genomes.push_back({"g", std::string(max_group_residues / 2, base)});
+  const Job job{Database(genomes), {{"q", "K"}, {"q", "L"}}};
+  EXPECT_THAT(output_of<EveryPair>(job, {.backend = Backend::cpu, .threads = 6}).details,
+              ::testing::ElementsAre("KA", "KC", "KG", "LA", "LC", "LG"));
+  EXPECT_EQ(most_records, 4);
 }
 
 /// Keeps each query's lowest hashes, and finishes them with their residues.

@@ -143,6 +143,17 @@ TEST_P(Hsps, TranslationFindsThoseOfAllFrames) {
   expect_whole_matrices(genome, proteins, {.gap_extend = 4, .min_score = 45, .translate = Translate::query});
 }
 
+TEST_P(Hsps, ALimitThatNoSubjectReachesChangesNothing) {
+  Random random(9);
+  const Sequences proteins{{"a", random.sequence(40)}, {"b", random.sequence(25)}};
+  const Sequences genomes{{"a", genome_with(random, proteins, 3000, 6)}, {"b", genome_with(random, proteins, 900, 3)}};
+  SearchOptions options{.max_hits = 0, .comp_based_stats = 2, .max_hsps = 0, .translate = Translate::database};
+  const std::vector<Hit> unlimited = find(proteins, genomes, options);
+  EXPECT_GE(unlimited.size(), 9);
+  options.max_hits = 2;
+  EXPECT_EQ(lines(find(proteins, genomes, options)), lines(unlimited));
+}
+
 /// The rows that pass, of the first subjects that have any.
 std::vector<Hit> plainly_filtered(const std::vector<Hit>& all, const Sequences& queries, const SearchOptions& options) {
   std::map<std::pair<std::uint32_t, std::uint32_t>, std::vector<Hit>> pairs;

@@ -2,6 +2,7 @@
 
 #include <sys/resource.h>
 
+#include <numeric>
 #include <unordered_map>
 
 #include "kernels/interruption.hpp"
@@ -134,22 +135,40 @@ class Slot {
         context_.cpu);
   }
 
+  /// Each subject is brought once, however often the queries come back to it.
   void finish_all(const FinishingWork& work, const SequenceView& queries) {
-    if (!work.subjects.numbers.empty()) return finish({work.subjects.view(), queries, {}}, work.records);
-    for (std::string_view rest = work.records; !rest.empty();) {
-      const auto [subjects, count] = gather_subjects(*context_.source.store(), context_.kernel, rest, &context_.cpu);
-      const std::string_view records = context_.kernel.slice(rest, {0, count});
-      finish({subjects.view(), queries, {}}, records);
-      rest.remove_prefix(records.size());
+    if (!work.subjects.numbers.empty()) {
+      result_.details = pack_details(finish({work.subjects.view(), queries, {}}, work.records));
+      return;
     }
+    const EngineKernel& kernel = context_.kernel;
+    std::vector<std::string> details(kernel.count(work.records));
+    std::vector<std::uint32_t> left(details.size());
+    std::iota(left.begin(), left.end(), 0);
+    const auto records_of = [&](std::span<const std::uint32_t> indices) {
+      std::string records;
+      for (const std::uint32_t k : indices) records += kernel.slice(work.records, {k, 1});
+      return records;
+    };
+    while (!left.empty()) {
+      const auto [subjects, count] = gather_subjects(*context_.source.store(), kernel, records_of(left), &context_.cpu);
+      const auto others =
+          std::stable_partition(left.begin() + count, left.end(), [&, &numbers = subjects.numbers](std::uint32_t k) {
+            return std::ranges::binary_search(numbers, kernel.member(work.records, k, kernel.sequence_offset));
+          });
+      std::vector<std::string> some = finish({subjects.view(), queries, {}}, records_of({left.begin(), others}));
+      for (std::size_t k = 0; k < some.size(); ++k) details[left[k]] = std::move(some[k]);
+      left.erase(left.begin(), others);
+    }
+    result_.details = pack_details(details);
   }
 
-  void finish(const Tile& tile, std::string_view records) {
+  std::vector<std::string> finish(const Tile& tile, std::string_view records) {
     try {
       load(tile, std::nullopt);
-      result_.details += pack_details(kernel_->finish(tile, records, gpu_, context_.cpu));
+      return kernel_->finish(tile, records, gpu_, context_.cpu);
     } catch (const OutOfScratch&) {
-      result_.details += pack_details(kernel_->finish(tile, records, nullptr, context_.cpu));
+      return kernel_->finish(tile, records, nullptr, context_.cpu);
     }
   }
 
