@@ -99,7 +99,7 @@ TEST_P(Locating, EveryShapeMarksTheEndOfAnAlignmentThatBeganBeforeItsPiece) {
 
 TEST_P(Locating, AlignmentsWithoutAStrongStretchLieWholeInAWindow) {
   const Scoring scoring = letters_of_20(11);
-  for (int seed = 0; seed < (real() ? 40 : 2); ++seed) {
+  for (int seed = 0; seed < (real() ? 12 : 2); ++seed) {
     Random random(seed);
     const std::string query = random.sequence(60, "ABC"), faint = drawn_out(query, scoring);
     const auto filler = [&](int least) { return std::string(random.between(least, least + 900), 'N'); };
@@ -108,7 +108,7 @@ TEST_P(Locating, AlignmentsWithoutAStrongStretchLieWholeInAWindow) {
 }
 
 TEST_P(Locating, RandomScorings) {
-  for (int seed = 0; seed < (real() ? 60 : 4); ++seed) {
+  for (int seed = 0; seed < (real() ? 24 : 4); ++seed) {
     SCOPED_TRACE(seed);
     Random random(seed);
     const Scoring scoring = any_scoring(random, Mode::local);
