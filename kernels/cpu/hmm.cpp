@@ -102,7 +102,17 @@ struct Lanes<vector_lanes> {
 using Floats = Lanes<lanes>;
 HWY_INLINE Floats all(float value) { return Floats::all(value); }
 HWY_INLINE Floats load(const LaneFloats& from) { return Floats::load(from.data()); }
-HWY_INLINE Floats weight(const LaneFloats& from) { return load(from); }
+/// It loads late, as a stripe's inputs would not fit the registers.
+struct Fetched {
+  const LaneFloats* from;
+  HWY_INLINE operator Floats() const { return load(*from); }  // NOLINT(google-explicit-constructor): it stands for them
+};
+HWY_INLINE Fetched fetch(const LaneFloats& from) { return {&from}; }
+HWY_INLINE Fetched weight(const LaneFloats& from) { return {&from}; }
+template <int direction = 1, class Inputs, class Work>
+HWY_INLINE void along_row(std::size_t stripes, Inputs inputs, Work work) {
+  for (std::size_t s = direction > 0 ? 0 : stripes - 1; s < stripes; s += direction) work(s, inputs(s));
+}
 HWY_INLINE void store(LaneFloats& to, const Floats& values) { values.store(to.data()); }
 HWY_INLINE Floats larger(const Floats& a, const Floats& b) { return a.larger(b); }
 HWY_INLINE Floats smaller(const Floats& a, const Floats& b) { return a.smaller(b); }
@@ -124,7 +134,7 @@ HWY_INLINE std::uint32_t add_to(std::uint32_t* sum, std::uint32_t more) { return
 HWY_INLINE void check_interruption() { Interruptible::check(); }
 
 #define SEQSHOAL_LANES HWY_INLINE
-#define SEQSHOAL_STRIPES
+#define SEQSHOAL_STRIPE HWY_ATTR __attribute__((always_inline))
 #include "kernels/striped/bodies-inl.hpp"
 
 /// A copy of the task cannot be changed by the stores to its room.

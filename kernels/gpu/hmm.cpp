@@ -27,7 +27,9 @@ struct NumberedTask {
   std::size_t request;
 
   /// The tasks of a launch take the same shared memory. Up to 16 stripes, that does not limit the warps.
-  auto launch_class() const { return std::pair(task.question, std::bit_width((task.profile.stripes - 1) / 16)); }
+  auto launch_class() const {
+    return std::tuple(task.question, std::bit_width((task.profile.stripes - 1) / 16), task.profile.uniform);
+  }
   std::size_t output_bytes() const { return task.output_bytes(task.most_items()); }
   std::size_t bytes() const { return sizeof(task) + sizeof(HmmOutcome) + task.room_bytes() + output_bytes(); }
 };
@@ -129,8 +131,9 @@ class HmmBatches {
       context_.launch_in_slices(
           gpu_.stream(), end - start, work_of, [](int /*task*/) { return 0.0; }, 1,
           [&](int first, int last) {
-            context_.launcher.answer_hmm_tasks(gpu_.stream(), data,
-                                               {batch[start].task.question, start + first, last - first, stripes});
+            context_.launcher.answer_hmm_tasks(
+                gpu_.stream(), data,
+                {batch[start].task.question, batch[start].task.profile.uniform, start + first, last - first, stripes});
           });
     }
   }

@@ -16,9 +16,10 @@ struct HmmData {
   std::uint32_t *outputs, *used_words;
 };
 
-/// Tasks with the same question, and up to so many stripes.
+/// Tasks with the same question. They have up to so many stripes: if that is over 16, more than half as many.
 struct HmmLaunch {
   striped::Question question;
+  bool uniform;  // as all their profiles are
   int first_task, tasks;
   std::uint32_t stripes;
 };

@@ -1,9 +1,11 @@
 // Answers a task. It is included into a namespace that defines the lanes: cpu/hmm.cpp does for each vector unit, and
 // cuda/hmm.cu for a warp, in whose threads all code but that on `Floats` runs alike. Those define:
-// - `Floats`, with + and *; all, load, weight (a load of what never changes), store, larger, smaller, moved, last_lane,
-//   and sum_of, which folds the upper half of the lanes onto the lower until one is left;
+// - `Floats`, with + and *; all, load, store, larger, smaller, moved, last_lane, and sum_of, which folds the upper half
+//   of the lanes onto the lower until one is left;
+// - `Fetched`, which serves as `Floats`; fetch, and weight for what never changes;
+// - along_row<direction>(stripes, inputs, work), which calls work(s, inputs(s)) in turn, and may fetch early;
 // - `threads`, this_thread, meet (after which each sees what the others stored), add_to and check_interruption;
-// - SEQSHOAL_LANES for a function, and SEQSHOAL_STRIPES for a loop along a row.
+// - SEQSHOAL_LANES for a function, and SEQSHOAL_STRIPE for those two.
 
 SEQSHOAL_LANES bool is_first_thread() { return this_thread() == 0; }
 

@@ -57,19 +57,19 @@ SEQSHOAL_LANES float sum_row(StripeCells* row, std::size_t stripes, Floats begin
   Floats diagonal = moved<1>(
       larger(larger(load(last.match), load(last.insertion)), larger(load(last.deletion), crossing)), unreachable);
   Floats best = all(unreachable);
-  SEQSHOAL_STRIPES
-  for (std::size_t s = 0; s < stripes; ++s) {
-    const Floats above = larger(load(live[s].match), load(live[s].insertion));
-    const Floats match = load(row[s].match) + larger(diagonal, begin);
-    diagonal = larger(above, larger(load(live[s].deletion), crossing));
-    store(live[s].match, match);
-    store(live[s].insertion, load(row[s].insertion) + above);
-    store(live[s].deletion, best);
-    best = larger(best, match);
-  }
+  along_row(
+      stripes, [&](std::size_t s) SEQSHOAL_STRIPE { return emitting_cells(row[s]); },
+      [&](std::size_t s, const EmittingCells& posteriors) SEQSHOAL_STRIPE {
+        const Floats above = larger(load(live[s].match), load(live[s].insertion));
+        const Floats match = larger(diagonal, begin) + posteriors.match;
+        diagonal = larger(above, larger(load(live[s].deletion), crossing));
+        store(live[s].match, match);
+        store(live[s].insertion, above + posteriors.insertion);
+        store(live[s].deletion, best);
+        best = larger(best, match);
+      });
   best = best_up_to_each_lane(best);
   crossing = moved<1>(best, unreachable);
-  SEQSHOAL_STRIPES
   for (std::size_t s = 0; s < stripes; ++s) {
     store(row[s].match, load(live[s].match));
     store(row[s].insertion, load(live[s].insertion));
@@ -83,7 +83,8 @@ SEQSHOAL_LANES void sum_matches(const ProfileView& profile, const StripeCells* l
     const bool is_letter = code < amino_acid_count;
     Floats sum = all(0);
     for (std::size_t s = 0; s < profile.stripes; ++s)
-      sum = sum + load(live[s].deletion) * (is_letter ? weight(profile.odds[code * profile.stripes + s]) : all(1));
+      sum = sum +
+            load(live[s].deletion) * (is_letter ? Floats(weight(profile.odds[code * profile.stripes + s])) : all(1));
     const float total = sum_of(sum);
     if (is_first_thread()) (is_letter ? sums.odds[code] : sums.uses) = total;
   }

@@ -88,7 +88,7 @@ Profile::Profile(const Hmm& hmm, std::size_t used_lanes)
   }
   across = weigh_crossings(weights);
   if (std::all_of(hmm.begin(), hmm.end() - 1, [&](const HmmNode& node) { return node.out == hmm[0].out; }))
-    transition_stride = 0;
+    uniform = true;
 }
 
 ProfileView Profile::view() const {
@@ -99,7 +99,7 @@ ProfileView Profile::view() const {
           hmm_codes.data(),
           static_cast<std::uint32_t>(nodes.size() - 1),
           static_cast<std::uint32_t>(weights.size()),
-          transition_stride};
+          uniform};
 }
 
 Task Request::task() const {

@@ -21,7 +21,7 @@ struct Profile {
   LaneWeights across{};
   std::vector<LaneFloats> odds;
   std::vector<PlacedNode> nodes;
-  std::uint32_t transition_stride = 1;
+  bool uniform = false;
 };
 
 struct Request {

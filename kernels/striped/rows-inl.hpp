@@ -71,33 +71,54 @@ SEQSHOAL_LANES Floats across_lanes(Floats deletion, const std::array<LaneFloats,
   return deletion;
 }
 
-SEQSHOAL_LANES Floats deletion_of(const StripeCells& cells, Floats crossing, const StripeWeights& own) {
-  return load(cells.deletion) + crossing * weight(own.from_lane);
+struct StripeTransitions {
+  Fetched mm, mi, md, im, ii, dm, dd;
+};
+
+SEQSHOAL_LANES StripeTransitions transitions_of(const StripeWeights& out) {
+  return {weight(out.mm), weight(out.mi), weight(out.md), weight(out.im),
+          weight(out.ii), weight(out.dm), weight(out.dd)};
 }
 
-SEQSHOAL_LANES Floats toward_match(const StripeCells& cells, Floats deletion, const StripeWeights& out) {
-  return load(cells.match) * weight(out.mm) + load(cells.insertion) * weight(out.im) + deletion * weight(out.dm);
+SEQSHOAL_LANES Floats deletion_of(const StripeCells& cells, Floats crossing, Fetched from_lane) {
+  return load(cells.deletion) + crossing * from_lane;
+}
+
+SEQSHOAL_LANES Floats toward_match(const StripeCells& cells, Floats deletion, const StripeTransitions& out) {
+  return load(cells.match) * out.mm + load(cells.insertion) * out.im + deletion * out.dm;
 }
 
 /// Returns what each lane gives to E.
 SEQSHOAL_LANES Floats forward_row(const ProfileView& profile, const LaneFloats* odds, Floats begin, StripeCells* live,
                                   Floats& crossing) {
-  const std::size_t last = profile.stripes - 1, stride = profile.transition_stride;
+  const std::size_t last = profile.stripes - 1;
   const StripeWeights* weights = profile.weights;
-  Floats diagonal =
-      moved<1>(toward_match(live[last], deletion_of(live[last], crossing, weights[last]), weights[last * stride]), 0);
+  const StripeTransitions first = transitions_of(weights[0]);
+  const auto transitions = [&](std::size_t s)
+                               SEQSHOAL_STRIPE { return profile.uniform ? first : transitions_of(weights[s]); };
+  Floats diagonal = moved<1>(
+      toward_match(live[last], deletion_of(live[last], crossing, weight(weights[last].from_lane)), transitions(last)),
+      0);
   Floats deletion = all(0), end = all(0);
-  SEQSHOAL_STRIPES
-  for (std::size_t s = 0; s <= last; ++s) {
-    const StripeWeights& out = weights[s * stride];
-    const Floats match = (diagonal + begin * weight(weights[s].entry)) * weight(odds[s]);
-    diagonal = toward_match(live[s], deletion_of(live[s], crossing, weights[s]), out);
-    store(live[s].insertion, load(live[s].match) * weight(out.mi) + load(live[s].insertion) * weight(out.ii));
-    store(live[s].match, match);
-    store(live[s].deletion, deletion);
-    deletion = match * weight(out.md) + deletion * weight(out.dd);
-    end = end + match * weight(weights[s].exit);
-  }
+  struct Inputs {
+    Fetched odds, entry, exit, from_lane;
+    StripeTransitions out;
+  };
+  along_row(
+      profile.stripes,
+      [&](std::size_t s) SEQSHOAL_STRIPE {
+        return Inputs{weight(odds[s]), weight(weights[s].entry), weight(weights[s].exit), weight(weights[s].from_lane),
+                      transitions(s)};
+      },
+      [&](std::size_t s, const Inputs& in) SEQSHOAL_STRIPE {
+        const Floats match = (diagonal + begin * in.entry) * in.odds;
+        diagonal = toward_match(live[s], deletion_of(live[s], crossing, in.from_lane), in.out);
+        store(live[s].insertion, load(live[s].match) * in.out.mi + load(live[s].insertion) * in.out.ii);
+        store(live[s].match, match);
+        store(live[s].deletion, deletion);
+        deletion = match * in.out.md + deletion * in.out.dd;
+        end = end + match * in.exit;
+      });
   crossing = across_lanes<1>(moved<1>(deletion, 0), profile.across->across_lower);
   return end;
 }
@@ -128,12 +149,13 @@ SEQSHOAL_LANES FlankRow fill_forward(const Task& task, const Room& room, StripeC
     const bool samples = task.question == Question::samples;
     if (samples) store(room.ends[at], end * all(factor));
     StripeCells* kept = room.row(at);
-    SEQSHOAL_STRIPES
-    for (std::size_t s = 0; s < room.stripes; ++s) {
-      store(kept[s].match, load(live[s].match));
-      store(kept[s].insertion, load(live[s].insertion));
-      if (samples) store(kept[s].deletion, deletion_of(live[s], crossing, task.profile.weights[s]));
-    }
+    along_row(
+        room.stripes, [&](std::size_t s) SEQSHOAL_STRIPE { return weight(task.profile.weights[s].from_lane); },
+        [&](std::size_t s, Fetched from_lane) SEQSHOAL_STRIPE {
+          store(kept[s].match, load(live[s].match));
+          store(kept[s].insertion, load(live[s].insertion));
+          if (samples) store(kept[s].deletion, deletion_of(live[s], crossing, from_lane));
+        });
   }
   meet();
   return row;
@@ -141,19 +163,28 @@ SEQSHOAL_LANES FlankRow fill_forward(const Task& task, const Room& room, StripeC
 
 /// Moves Backward's row in front of one more residue. It needs no delete cells.
 SEQSHOAL_LANES void backward_row(const Task& task, const LaneFloats* odds, StripeCells* live, FlankRow& row) {
-  const std::size_t stripes = task.profile.stripes, stride = task.profile.transition_stride;
+  const std::size_t stripes = task.profile.stripes;
   const StripeWeights* weights = task.profile.weights;
   Floats diagonal = moved<-1>(load(live[0].match) * weight(odds[0]), 0), deletion = all(0), begin = all(0);
-  SEQSHOAL_STRIPES
-  for (std::size_t s = stripes; s-- > 0;) {
-    const StripeWeights& out = weights[s * stride];
-    const Floats emitted = load(live[s].match) * weight(odds[s]), insertion = load(live[s].insertion);
-    store(live[s].match, diagonal * weight(out.mm) + insertion * weight(out.mi) + deletion * weight(out.md));
-    store(live[s].insertion, diagonal * weight(out.im) + insertion * weight(out.ii));
-    deletion = diagonal * weight(out.dm) + deletion * weight(out.dd);
-    begin = begin + emitted * weight(weights[s].entry);
-    diagonal = emitted;
-  }
+  struct Inputs {
+    Fetched odds, entry;
+    StripeTransitions out;
+  };
+  const StripeTransitions first = transitions_of(weights[0]);
+  along_row<-1>(
+      stripes,
+      [&](std::size_t s) SEQSHOAL_STRIPE {
+        return Inputs{weight(odds[s]), weight(weights[s].entry),
+                      task.profile.uniform ? first : transitions_of(weights[s])};
+      },
+      [&](std::size_t s, const Inputs& in) SEQSHOAL_STRIPE {
+        const Floats emitted = load(live[s].match) * in.odds, insertion = load(live[s].insertion);
+        store(live[s].match, diagonal * in.out.mm + insertion * in.out.mi + deletion * in.out.md);
+        store(live[s].insertion, diagonal * in.out.im + insertion * in.out.ii);
+        deletion = diagonal * in.out.dm + deletion * in.out.dd;
+        begin = begin + emitted * in.entry;
+        diagonal = emitted;
+      });
   deletion = across_lanes<-1>(moved<-1>(deletion, 0), task.profile.across->across_higher);
 
   const auto [loop, move, again] = task.flanks;
@@ -163,12 +194,19 @@ SEQSHOAL_LANES void backward_row(const Task& task, const LaneFloats* odds, Strip
   row.e = row.j * again + row.c * (1 - again);
   const Floats end = all(static_cast<float>(row.e));
   Floats size = all(0);
-  SEQSHOAL_STRIPES
-  for (std::size_t s = 0; s < stripes; ++s) {
-    const Floats match = load(live[s].match) + (deletion * weight(weights[s].to_lane) + end * weight(weights[s].exit));
-    store(live[s].match, match);
-    size = size + match;
-  }
+  struct Exits {
+    Fetched to_lane, to_end;
+  };
+  along_row(
+      stripes,
+      [&](std::size_t s) SEQSHOAL_STRIPE {
+        return Exits{weight(weights[s].to_lane), weight(weights[s].exit)};
+      },
+      [&](std::size_t s, const Exits& exits) SEQSHOAL_STRIPE {
+        const Floats match = load(live[s].match) + (deletion * exits.to_lane + end * exits.to_end);
+        store(live[s].match, match);
+        size = size + match;
+      });
   rescale(sum_of(size), row, live, stripes);
 }
 
@@ -185,6 +223,14 @@ struct PosteriorScale {
   }
 };
 
+struct EmittingCells {
+  Fetched match, insertion;
+};
+
+SEQSHOAL_LANES EmittingCells emitting_cells(const StripeCells& cells) {
+  return {fetch(cells.match), fetch(cells.insertion)};
+}
+
 /// Fills `behind`. For an alignment, the kept match and insert cells become posteriors, and the live delete cells
 /// the sums of each match state's.
 SEQSHOAL_LANES void fill_backward(const Task& task, const Room& room, PosteriorScale scale, StripeCells* live) {
@@ -198,13 +244,14 @@ SEQSHOAL_LANES void fill_backward(const Task& task, const Room& room, PosteriorS
     if (task.keeps_cells()) {
       const Floats factor = all(static_cast<float>(std::min(scale(room.ahead[at], row), 1e38)));
       StripeCells* kept = room.row(at);
-      SEQSHOAL_STRIPES
-      for (std::size_t s = 0; s < room.stripes; ++s) {
-        const Floats match = smaller(load(kept[s].match) * load(live[s].match) * factor, all(1));
-        store(kept[s].match, match);
-        store(kept[s].insertion, smaller(load(kept[s].insertion) * load(live[s].insertion) * factor, all(1)));
-        store(live[s].deletion, load(live[s].deletion) + match);
-      }
+      along_row(
+          room.stripes, [&](std::size_t s) SEQSHOAL_STRIPE { return emitting_cells(kept[s]); },
+          [&](std::size_t s, const EmittingCells& ahead) SEQSHOAL_STRIPE {
+            const Floats match = smaller(load(live[s].match) * ahead.match * factor, all(1));
+            store(kept[s].match, match);
+            store(kept[s].insertion, smaller(load(live[s].insertion) * ahead.insertion * factor, all(1)));
+            store(live[s].deletion, load(live[s].deletion) + match);
+          });
     }
     backward_row(task, odds_at(task, at - 1), live, row);
     if (is_first_thread()) room.behind[at - 1] = row;

@@ -45,9 +45,9 @@ struct ProfileView {
   const PlacedNode* nodes;  // one more than there are; only samples read them
   const std::uint8_t* codes;
   std::uint32_t node_count, stripes;
-  /// 0 if all nodes have the first one's transitions, as in the profile of one sequence. A long profile's weights then
-  /// stay in the cache. The last node does not count, as its transitions lead to no match.
-  std::uint32_t transition_stride;
+  /// All nodes have the first one's transitions, as in the profile of one sequence, which spares most loads. The last
+  /// node does not count, as its transitions lead to no match.
+  bool uniform;
 };
 
 /// The states outside the nodes after some residues. These and the row's cells are to be multiplied by 2^exponent.

@@ -139,7 +139,8 @@ class HostLauncher final : public Launcher {
   void answer_hmm_tasks(Stream /*stream*/, const HmmData& data, const HmmLaunch& launch) const override {
     for (int index = launch.first_task; index < launch.first_task + launch.tasks; ++index) {
       const striped::Task& task = data.tasks[index];
-      if (task.question != launch.question || task.profile.stripes > launch.stripes)
+      if (task.question != launch.question || task.profile.uniform != launch.uniform ||
+          task.profile.stripes > launch.stripes)
         throw std::logic_error("a task is in the wrong launch");
       const HmmOutcome& outcome = data.outcomes[index] = {cpu::carry_out(task), *data.used_words};
       std::copy_n(task.room + task.output_offset(), task.used_bytes(outcome),

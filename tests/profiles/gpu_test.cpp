@@ -86,7 +86,13 @@ TEST_P(ProfileCard, EveryFilterGivesTheReferenceScores) {
 /// The limits make several batches and launches, and leave some profiles and some pairs to the CPU.
 TEST_P(ProfileCard, AnswersHaveTheBitsOfTheCpu) {
   make_families({1, 32, 33, 100}, real() ? 10 : 0);
-  if (real()) make_families({513, 1500}, 2);
+  if (real()) make_families({513, 1025, 1152, 1500}, 1);
+  for (std::size_t k = 2, made = nodes_.size(); k < made; ++k) {
+    std::vector<profiles::Node> uniform = nodes_[k];
+    for (profiles::Node& node : uniform) node.out = nodes_[k][1].out;
+    models_.push_back(profiles::local_model(uniform));
+    ASSERT_TRUE(striped::Profile(models_.back()).uniform);
+  }
   subjects_.insert(subjects_.end(), {"***", subject_with(2, random_.sequence(20, "ACDxb*"), random_)});
   expect_answers_of_the_cpu({{}, {100 << 10, 0}, {4 << 20, 0.5}});
 }
