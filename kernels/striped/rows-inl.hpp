@@ -75,10 +75,27 @@ struct StripeTransitions {
   Fetched mm, mi, md, im, ii, dm, dd;
 };
 
-SEQSHOAL_LANES StripeTransitions transitions_of(const StripeWeights& out) {
-  return {weight(out.mm), weight(out.mi), weight(out.md), weight(out.im),
-          weight(out.ii), weight(out.dm), weight(out.dd)};
-}
+/// A warp keeps those of a uniform profile in its registers.
+class RowTransitions {
+ public:
+  SEQSHOAL_LANES explicit RowTransitions(const ProfileView& profile)
+      : weights_(profile.weights), stride_(profile.uniform ? 0 : 1), first_(fetched(0)) {}
+
+  SEQSHOAL_LANES StripeTransitions operator()(std::size_t stripe) const {
+    return threads > 1 && stride_ == 0 ? first_ : fetched(stripe);
+  }
+
+ private:
+  SEQSHOAL_LANES StripeTransitions fetched(std::size_t stripe) const {
+    const StripeWeights& out = weights_[stripe * stride_];
+    return {weight(out.mm), weight(out.mi), weight(out.md), weight(out.im),
+            weight(out.ii), weight(out.dm), weight(out.dd)};
+  }
+
+  const StripeWeights* weights_;
+  std::size_t stride_;
+  StripeTransitions first_;
+};
 
 SEQSHOAL_LANES Floats deletion_of(const StripeCells& cells, Floats crossing, Fetched from_lane) {
   return load(cells.deletion) + crossing * from_lane;
@@ -93,9 +110,7 @@ SEQSHOAL_LANES Floats forward_row(const ProfileView& profile, const LaneFloats* 
                                   Floats& crossing) {
   const std::size_t last = profile.stripes - 1;
   const StripeWeights* weights = profile.weights;
-  const StripeTransitions first = transitions_of(weights[0]);
-  const auto transitions = [&](std::size_t s)
-                               SEQSHOAL_STRIPE { return profile.uniform ? first : transitions_of(weights[s]); };
+  const RowTransitions transitions(profile);
   Floats diagonal = moved<1>(
       toward_match(live[last], deletion_of(live[last], crossing, weight(weights[last].from_lane)), transitions(last)),
       0);
@@ -170,12 +185,11 @@ SEQSHOAL_LANES void backward_row(const Task& task, const LaneFloats* odds, Strip
     Fetched odds, entry;
     StripeTransitions out;
   };
-  const StripeTransitions first = transitions_of(weights[0]);
+  const RowTransitions transitions(task.profile);
   along_row<-1>(
       stripes,
       [&](std::size_t s) SEQSHOAL_STRIPE {
-        return Inputs{weight(odds[s]), weight(weights[s].entry),
-                      task.profile.uniform ? first : transitions_of(weights[s])};
+        return Inputs{weight(odds[s]), weight(weights[s].entry), transitions(s)};
       },
       [&](std::size_t s, const Inputs& in) SEQSHOAL_STRIPE {
         const Floats emitted = load(live[s].match) * in.odds, insertion = load(live[s].insertion);

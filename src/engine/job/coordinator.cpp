@@ -140,7 +140,10 @@ class Coordinator {
     const WorkerReport& about = report_.workers[worker];
     for (auto& [number, block] : window_.open()) {
       if (!window_.may_finish(number)) break;
-      const double most = state.records.size(block.records_to_deal() / (2.0 * static_cast<double>(workers_.size())));
+      // A slot that takes turns cannot keep a GPU busy alone.
+      const double sharers =
+          (setup_.job.takes_turns ? setup_.slots[worker] : 2.0) * static_cast<double>(workers_.size());
+      const double most = state.records.size(block.records_to_deal() / sharers);
       std::optional<DealtRecords> dealt = block.deal_records({static_cast<std::uint32_t>(about.threads),
                                                               static_cast<std::uint32_t>(std::min(most, 1e6)) + 1,
                                                               state.record_cells.size(), sees_database_[about.rank]});

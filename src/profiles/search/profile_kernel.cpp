@@ -65,7 +65,9 @@ std::vector<ProfileKernel::Candidate> ProfileKernel::candidates(const SearchBack
   ScanTask task = filter_task(subjects);
   for (const auto& query : queries_) add_probe(task, query->filter_scores, query->settings.filter_by_chance);
   const double mean_length = static_cast<double>(subjects.total_residues()) / subjects.count;
-  task.filter = filter_choice_.next(mean_length);
+  // At these cut-offs, a GPU's coarse bound passes a quarter of the pairs.
+  task.filter =
+      std::max(filter_choice_.next(mean_length), backend.has_gpu() ? Filter::fine_bound : Filter::coarse_bound);
   const ScanResult result = backend.scan(task);
   filter_choice_.observe(task.filter, mean_length, result);
   pairs.resize(result.pairs.size());
