@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 import checks
-from measure import Command, timed
+from measure import Command, records_of, timed
 
 SIGNIFICANT = 1e-3
 # Queries, database, and its type for makeblastdb.
@@ -24,10 +24,11 @@ SEARCHES = {"blastp": [""], "blastn": ["", "--max-hsps 0"]}
 class Comparison:
     """Each command runs once, on a database that is in the page cache."""
 
-    def __init__(self, program: Path, data: Path, work: Path, name: str) -> None:
+    def __init__(self, program: Path, data: Path, work: Path, name: str, every: int) -> None:
         queries, database, self.kind = JOBS[name]
         self.program, self.name, self.database = program, name, work / database
-        self.queries, self.source = data / f"{queries}.fasta", data / f"{database}.fasta"
+        self.queries, self.source = work / "queries.fasta", data / f"{database}.fasta"
+        self.queries.write_bytes(b"".join(records_of(data / f"{queries}.fasta")[::every]))
         self.table, self.stored = work / "hits.tsv", work / "hits.h5"
 
     def ours(self) -> None:
@@ -65,12 +66,13 @@ def main() -> None:
     add("--program", type=Path, default=Path("build/seqshoal"), help="default: %(default)s")
     add("--data", type=Path, required=True, help="the folder that `workloads expand` filled")
     add("--jobs", nargs="+", choices=JOBS, default=JOBS, help="default: all")
+    add("--every", type=int, default=1, metavar="N", help="take only every Nth query")
     add("--no-peers", action="store_true", help="leave out BLAST+ and DIAMOND")
     arguments = parser.parse_args()
     print("| Job | Program | Seconds | TCUPS | Pairs | Alignments |\n|---|---|---:|---:|---:|---:|")
     with tempfile.TemporaryDirectory() as work:
         for name in arguments.jobs:
-            comparison = Comparison(arguments.program.resolve(), arguments.data, Path(work), name)
+            comparison = Comparison(arguments.program.resolve(), arguments.data, Path(work), name, arguments.every)
             comparison.ours()
             if not arguments.no_peers:
                 comparison.peers()
