@@ -5,6 +5,7 @@
 
 #include <thread>
 
+#include "src/engine/job/open_block.hpp"
 #include "src/engine/session/session.hpp"
 #include "src/plan/grid.hpp"
 #include "tests/engine/hashes.hpp"
@@ -184,6 +185,27 @@ TEST(Run, GenomesThatFillSeveralGroupsAreBroughtOnceForAllQueries) {
   EXPECT_THAT(output_of<EveryPair>(job, {.backend = Backend::cpu, .threads = 6}).details,
               ::testing::ElementsAre("KA", "KC", "KG", "LA", "LC", "LG"));
   EXPECT_EQ(most_records, 4);
+}
+
+TEST(OpenBlock, LeavesShortPartsOfManyGenomesToTheRanksThatSeeThem) {
+  EngineKernel kernel{detail::kernel_type<Hashes>()};
+  kernel.finishes = true;
+  kernel.extent_offset = offsetof(Value, hash);
+  const auto reducer = kernel.make({});
+  const auto is_sent = [&](const Database& database, std::uint64_t extent) {
+    const EngineJob job{{database, {{"q", "K"}}}};
+    OpenBlock block(job, kernel, *reducer, {0, 1});
+    block.merge(detail::to_bytes(std::vector<Value>{{0, 0, extent}}));
+    block.seal();
+    const bool sent = block.deal_records({1, 1, 1, false}).has_value();
+    EXPECT_NE(block.deal_records({1, 1, 1, true}).has_value(), sent);
+    return sent;
+  };
+  const Sequence genome{"g", std::string(max_group_residues / 32, 'A')};
+  const Database many(std::vector(33, genome));
+  EXPECT_FALSE(is_sent(many, 1000));
+  EXPECT_TRUE(is_sent(many, 100'000));
+  EXPECT_TRUE(is_sent(Database(std::vector(2, genome)), 1000));
 }
 
 /// Keeps each query's lowest hashes, and finishes them with their residues.

@@ -82,6 +82,15 @@ std::uint32_t OpenBlock::extent_of(std::uint32_t record) const {
                                : job_.database.residues(number).size();
 }
 
+/// Where genomes do not fit one message, each query would have all of them sent again.
+bool OpenBlock::is_worth_sending(std::uint32_t record) const {
+  constexpr std::uint64_t most_sent_per_aligned = 100;
+  const std::uint64_t aligned = std::max(extent_of(record), 4096U);
+  const std::uint32_t number = kernel_.member(records_->bytes(), record, kernel_.sequence_offset);
+  return job_.database.total_residues() <= max_group_residues ||
+         job_.database.residues(number).size() <= most_sent_per_aligned * aligned;
+}
+
 DealtRecords OpenBlock::work_on(Range records, double cells) const {
   // Rank 0 looks up a longer text itself, which then costs it little beside the writing.
   constexpr std::uint32_t most_per_record = 4096, most_per_block = 64 << 20;
@@ -99,7 +108,8 @@ std::optional<DealtRecords> OpenBlock::deal_records(RecordLimits limits) {
     restored_.pop_back();
     return dealt;
   }
-  if (undealt_.empty() || (!finishes() && !limits.sees_database)) return std::nullopt;
+  if (undealt_.empty()) return std::nullopt;
+  if (!limits.sees_database && (!finishes() || !is_worth_sending(undealt_.front().first))) return std::nullopt;
   Range records{undealt_.front().first, 0};
   double cells = 0;
   for (const std::uint32_t most = std::min(limits.most, records_to_deal());

@@ -61,6 +61,7 @@ class OpenBlock {
   bool finishes() const { return job_.finish && kernel_.finishes; }
   void reduce();
   std::uint32_t extent_of(std::uint32_t record) const;
+  bool is_worth_sending(std::uint32_t record) const;
   DealtRecords work_on(Range records, double cells) const;
 
   const EngineJob& job_;
