@@ -147,11 +147,14 @@ TEST_P(Hsps, ALimitThatNoSubjectReachesChangesNothing) {
   Random random(9);
   const Sequences proteins{{"a", random.sequence(40)}, {"b", random.sequence(25)}};
   const Sequences genomes{{"a", genome_with(random, proteins, 3000, 6)}, {"b", genome_with(random, proteins, 900, 3)}};
-  SearchOptions options{.max_hits = 0, .comp_based_stats = 2, .max_hsps = 0, .translate = Translate::database};
-  const std::vector<Hit> unlimited = find(proteins, genomes, options);
-  EXPECT_GE(unlimited.size(), 9);
-  options.max_hits = 2;
-  EXPECT_EQ(lines(find(proteins, genomes, options)), lines(unlimited));
+  for (const double cover : {0, 70}) {
+    SearchOptions options{.max_hits = 0, .comp_based_stats = 2, .max_hsps = 0, .translate = Translate::database};
+    options.min_query_cover = cover;
+    const std::vector<Hit> unlimited = find(proteins, genomes, options);
+    EXPECT_GE(unlimited.size(), 6);
+    options.max_hits = 2;
+    EXPECT_EQ(lines(find(proteins, genomes, options)), lines(unlimited));
+  }
 }
 
 /// The rows that pass, of the first subjects that have any.

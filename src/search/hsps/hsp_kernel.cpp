@@ -46,9 +46,9 @@ HspKernel::HspKernel(const Parameters& parameters)
       selection_(settings_),
       scanner_(settings_, parameters),
       aligner_(settings_, parameters),
-      filters_first_(settings_.filters.test_each_hit() && settings_.keep() > 0),
       all_finish_(settings_.translation.side == Translate::database && selection_.places() == 0 &&
-                  std::stod(parameters.at("database-sequences")) <= settings_.keep()) {}
+                  std::stod(parameters.at("database-sequences")) <= settings_.keep()),
+      filters_first_(settings_.filters.test_each_hit() && settings_.keep() > 0 && !all_finish_) {}
 
 /// A plain score says nothing certain of an adjusted one, nor of a protein's rank by E-value.
 std::string HspKernel::hint(std::span<const Record> records) const {

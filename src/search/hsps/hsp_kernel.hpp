@@ -54,8 +54,8 @@ class HspKernel {
   Selection selection_;
   TileScanner scanner_;
   RegionAligner aligner_;
-  bool filters_first_;  // else nothing is cut before rank 0 filters
   bool all_finish_;     // a few genomes: no limit can cut a region, so none needs aligning before that
+  bool filters_first_;  // else nothing is cut before rank 0 filters
   std::optional<QueryReadings> readings_;
 };
 
