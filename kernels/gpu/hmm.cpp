@@ -64,7 +64,7 @@ class HmmBatches {
       samples = samples || request.question == Question::samples;
     }
     // A CPU thread is faster than one warp, and so many warps keep a GPU busy.
-    constexpr double few_steps = 1 << 18, busy_warps = 512;
+    constexpr double few_steps = 2e6, busy_warps = 512;
     const double most_steps =
         std::min(context_.serial_steps(hmm_steps_per_millisecond), std::max(few_steps, all_steps / busy_warps));
     const std::size_t shared_bytes = gpu_.shared_memory_bytes(), kept_for_tasks = context_.spare_bytes() / 4;

@@ -27,6 +27,15 @@ std::span<HitView> of_first_subjects(std::span<HitView> hits, std::uint32_t subj
   return hits;
 }
 
+Finisher region_finisher(const Parameters& parameters) {
+  if (!needs_hsps(parameters)) return nullptr;
+  return [kernel = std::make_shared<HspKernel>(parameters)](const SequenceView& queries, std::string_view records,
+                                                            const ResiduesOf& residues, Gpu* gpu, Cpu& cpu) {
+    const SearchBackend backend = gpu != nullptr ? SearchBackend({}, *gpu) : SearchBackend({}, cpu);
+    return kernel->trace(backend, queries, detail::from_bytes<RegionRecord>(records), residues);
+  };
+}
+
 }  // namespace
 
 /// Only rank 0 knows the options, so the parameters choose the kernel, and the engine sees one kind of record.
@@ -36,7 +45,7 @@ EngineKernel search_kernel() {
                 offsetof(HitRecord, query) == offsetof(RegionRecord, query) &&
                 offsetof(HitRecord, window_length) == offsetof(RegionRecord, window_length));
   EngineKernel kernel{detail::kernel_type<SearchKernel>(), hit_builder, offsetof(HitRecord, query),
-                      offsetof(HitRecord, window_length)};
+                      offsetof(HitRecord, window_length), region_finisher};
   kernel.make = [](const Parameters& parameters) {
     return (needs_hsps(parameters) ? detail::kernel_type<HspKernel>() : detail::kernel_type<SearchKernel>())
         .make(parameters);
@@ -101,6 +110,8 @@ EngineJob SearchJob::job(Subjects subjects) {
   if (subjects == Subjects::left_out) job.tuning[bare_hits] = "";
   job.finish = options_.alignments || needs_hsps(parameters_);
   job.takes_turns = needs_hsps(parameters_);
+  // Fitting matrices keeps the threads busy, and smaller blocks even out their turns with a GPU's.
+  if (settings_.adjusts() && !settings_.translation.code) job.block_residues /= 2;
   job.records_per_query = estimate_hits_per_query(settings_, job.queries, job.database);
   job.cells_per_residue_pair = settings_.frames.empty() ? static_cast<double>(settings_.minus_strands.size())
                                                         : static_cast<double>(settings_.frames.size()) / 3;

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "seqshoal/run.hpp"
+#include "src/engine/job/engine_job.hpp"
 #include "src/engine/session/session.hpp"
 #include "tests/device/mock_cudart.hpp"
 #include "tests/support/fixtures.hpp"
@@ -138,6 +139,30 @@ TEST_F(MockGpu, ASessionKeepsItsDatabaseOnTheGpuUntilAnotherComes) {
   EXPECT_EQ(bytes_sent_for(OnCpu(), first), 0);
   EXPECT_EQ(bytes_sent_for(LastLetter(), first), 0);
   EXPECT_GT(bytes_sent_for(LastLetter(), second), second.total_residues());
+}
+
+TEST_F(MockGpu, AFinisherReadsTheSequencesWhereTheyLie) {
+  EngineKernel kernel{detail::kernel_type<LastLetter>()};
+  kernel.finishes = true;
+  kernel.finisher = [](const Parameters& /*parameters*/) -> Finisher {
+    return [](const SequenceView& /*queries*/, std::string_view records, const ResiduesOf& residues, Gpu* gpu,
+              Cpu& /*cpu*/) {
+      EXPECT_EQ(gpu->sequences().count, 0);
+      std::vector<std::string> details;
+      for (const auto& record : detail::from_bytes<LastLetter::Record>(records))
+        details.emplace_back(1, gpu->download(gpu->upload(&residues(record.sequence).back(), 1), 1)[0]);
+      return details;
+    };
+  };
+  std::string letters;
+  run_job(options, kernel, [&] {
+    EngineJob job{{Database(sequences)}};
+    job.deliver = [&](const BlockResult& block) {
+      for (const auto& detail : block.details) letters += detail;
+    };
+    return job;
+  });
+  EXPECT_EQ(letters, last_letters);
 }
 
 TEST_F(MockGpu, AMigInstanceHasItsOwnUuidAndNotItsCards) {

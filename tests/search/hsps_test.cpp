@@ -216,8 +216,9 @@ INSTANTIATE_TEST_SUITE_P(On, Hsps, ::testing::Values(Backend::cpu, Backend::gpu)
 /// Each alignment with its pair and frame, in order.
 std::vector<std::string> alignments_in(HspKernel& kernel, const Tile& tile, std::span<const RegionRecord> records,
                                        const SearchBackend& backend) {
-  std::vector<std::string> details(records.size()), all;
-  kernel.trace(backend, tile, records, details);
+  const std::vector<std::string> details =
+      kernel.trace(backend, tile.queries, records, [&](std::uint32_t number) { return tile.sequences[number]; });
+  std::vector<std::string> all;
   for (std::size_t k = 0; k < records.size(); ++k) {
     for (const auto& [evalue, path] : unpack_hsps(details[k])) {
       all.push_back(fmt::format("{} {} {} {} {} {} {}", records[k].query, records[k].score, +records[k].frame,

@@ -11,13 +11,16 @@ namespace seqshoal {
 
 class Store;
 
+/// Of a record's `sequence`. Any thread may ask.
+using ResiduesOf = std::function<std::string_view(std::uint32_t)>;
+
 /// Some of a block's surviving records on a worker, with all that they refer to.
 struct FinishedRecords {
   SequenceView queries;  // as outputs show them
   std::string_view records;
-  std::vector<std::string_view> details;                    // one for each record, or none
-  std::function<std::string_view(std::uint32_t)> residues;  // of a record's `sequence`
-  const Store* database;                                    // null if the rank does not see it
+  std::vector<std::string_view> details;  // one for each record, or none
+  ResiduesOf residues;
+  const Store* database;      // null if the rank does not see it
   std::uint32_t spare_bytes;  // for each record: what rank 0 can hold of text that it could also look up
 };
 
@@ -25,10 +28,16 @@ struct FinishedRecords {
 /// rank 0 in the place of the records, and is not journalled. Several threads call it at once.
 using Presenter = std::function<std::string(const FinishedRecords&, Cpu&)>;
 
+/// Takes the place of finish() where that needs only short parts of its sequences, so that none is copied for it. Each
+/// slot has its own. The Gpu may be null, and holds no sequences.
+using Finisher = std::function<std::vector<std::string>(const SequenceView& queries, std::string_view records,
+                                                        const ResiduesOf&, Gpu*, Cpu&)>;
+
 struct EngineKernel : detail::KernelType {
   Presenter (*presenter)(const Parameters&) = nullptr;
   /// Of two std::uint32_t in a record: its query, and about how many residues of its sequence finish() aligns.
   std::optional<std::size_t> query_offset{}, extent_offset{};
+  Finisher (*finisher)(const Parameters&) = nullptr;  // which may give none
 
   std::size_t count(std::string_view records) const { return records.size() / record_bytes; }
   std::string_view slice(std::string_view records, Range range) const {
@@ -52,7 +61,8 @@ struct EngineJob : Job {
   /// In the place of `deliver`, for a kernel with a presenter.
   std::function<void(Range queries, std::span<const std::string> parts)> deliver_presented{};
   std::uint32_t bytes_per_query_residue = 1;  // for queries that are packed profiles; it only cuts the blocks
-  bool takes_turns = false;                   // the kernel, between the threads and the GPU, many times in a tile
+  std::uint32_t block_residues = max_block_residues;
+  bool takes_turns = false;  // the kernel, between the threads and the GPU, many times in a tile
   /// For one of several jobs of a command: the caller removes the journal, and the time limit counts from so much
   /// earlier.
   bool keep_journal = false;

@@ -50,7 +50,8 @@ class Slot {
       : context_(context),
         device_(device),
         gpu_(device != nullptr ? &device->slot(index, context.cpu) : nullptr),
-        kernel_(context.kernel.make(context.job.parameters)) {
+        kernel_(context.kernel.make(context.job.parameters)),
+        finisher_(context.kernel.finisher != nullptr ? context.kernel.finisher(context.job.parameters) : nullptr) {
     constexpr double cells_per_millisecond_of_a_slow_kernel = 100;
     if (gpu_ != nullptr && gpu_->max_launch_milliseconds() > 0 && !context.kernel.slices_launches) {
       slice_.emplace(gpu_->max_launch_milliseconds(), gpu_slots * sharers, cells_per_millisecond_of_a_slow_kernel);
@@ -121,26 +122,33 @@ class Slot {
   }
 
   void take(const FinishingWork& work, const BlockQueries& block) {
-    if (context_.job.finish && work.details.empty()) finish_all(work, block.scored.view());
-    if (!context_.present) return;
     const Store* database = context_.source.store();
-    const auto residues = [&](std::uint32_t number) {
+    const ResiduesOf residues = [&](std::uint32_t number) {
       const std::vector<std::uint32_t>& sent = work.subjects.numbers;
       return database != nullptr ? database->residues(number)
                                  : work.subjects.view()[std::ranges::lower_bound(sent, number) - sent.begin()];
     };
+    if (context_.job.finish && work.details.empty())
+      result_.details = pack_details(details_of(work, block.scored.view(), residues));
+    if (!context_.present) return;
     result_.presented = context_.present(
         {(block.shown.numbers.empty() ? block.scored : block.shown).view(), work.records,
          unpack_details(work.details.empty() ? result_.details : work.details), residues, database, work.spare_bytes},
         context_.cpu);
   }
 
-  /// Each subject is brought once, however often the queries come back to it.
-  void finish_all(const FinishingWork& work, const SequenceView& queries) {
-    if (!work.subjects.numbers.empty()) {
-      result_.details = pack_details(finish({work.subjects.view(), queries, {}}, work.records));
-      return;
+  std::vector<std::string> details_of(const FinishingWork& work, const SequenceView& queries,
+                                      const ResiduesOf& residues) {
+    if (finisher_) {
+      return on_either_side({SequenceBuffer().view(), queries, {}},
+                            [&](Gpu* gpu) { return finisher_(queries, work.records, residues, gpu, context_.cpu); });
     }
+    return work.subjects.numbers.empty() ? finish_gathered(work, queries)
+                                         : finish({work.subjects.view(), queries, {}}, work.records);
+  }
+
+  /// Each subject is brought once, however often the queries come back to it.
+  std::vector<std::string> finish_gathered(const FinishingWork& work, const SequenceView& queries) {
     const EngineKernel& kernel = context_.kernel;
     std::vector<std::string> details(kernel.count(work.records));
     std::vector<std::uint32_t> left(details.size());
@@ -160,15 +168,20 @@ class Slot {
       for (std::size_t k = 0; k < some.size(); ++k) details[left[k]] = std::move(some[k]);
       left.erase(left.begin(), others);
     }
-    result_.details = pack_details(details);
+    return details;
   }
 
   std::vector<std::string> finish(const Tile& tile, std::string_view records) {
+    return on_either_side(tile, [&](Gpu* gpu) { return kernel_->finish(tile, records, gpu, context_.cpu); });
+  }
+
+  template <class Finish>
+  std::vector<std::string> on_either_side(const Tile& tile, Finish finish_on) {
     try {
       load(tile, std::nullopt);
-      return kernel_->finish(tile, records, gpu_, context_.cpu);
+      return finish_on(gpu_);
     } catch (const OutOfScratch&) {
-      return kernel_->finish(tile, records, nullptr, context_.cpu);
+      return finish_on(nullptr);
     }
   }
 
@@ -182,6 +195,7 @@ class Slot {
   Device* device_;
   DeviceSlot* gpu_;
   std::unique_ptr<detail::ErasedKernel> kernel_;
+  Finisher finisher_;
   std::optional<TimeSlice> slice_;
   GroupSource::Group group_;
   TaskResult result_;

@@ -56,8 +56,8 @@ std::string HspKernel::hint(std::span<const Record> records) const {
   return by_score && !settings_.adjusts() ? ranking_.hint(records) : "";
 }
 
-const QueryReadings& HspKernel::readings_of(const Tile& tile, Cpu& cpu) {
-  return readings_ && readings_->are_of(tile.queries) ? *readings_ : readings_.emplace(settings_, tile.queries, cpu);
+const QueryReadings& HspKernel::readings_of(const SequenceView& queries, Cpu& cpu) {
+  return readings_ && readings_->are_of(queries) ? *readings_ : readings_.emplace(settings_, queries, cpu);
 }
 
 void HspKernel::collect(const TileScores& scores, const Tile& tile, const SubjectFrames* frames,
@@ -93,7 +93,7 @@ void HspKernel::collect(const TileScores& scores, const Tile& tile, const Subjec
 
 std::vector<HspKernel::Found> HspKernel::scan(const SearchBackend& backend, const Tile& tile,
                                               std::span<const int> least) {
-  const SequenceView queries = readings_of(tile, backend.cpu()).view();
+  const SequenceView queries = readings_of(tile.queries, backend.cpu()).view();
   // A pair's later alignments may score less than the hint, and lie in other regions than its first.
   std::vector<int> least_by_reading;
   for (std::uint32_t k = 0; k < queries.count && selection_.places() == 1; ++k)
@@ -202,16 +202,13 @@ Questions HspKernel::describe(const PairRegion& region, Cpu* threads, std::strin
   details = pack_hsps(hsps);
 }
 
-void HspKernel::trace(const SearchBackend& backend, const Tile& tile, std::span<const Record> records,
-                      std::span<std::string> details) {
-  const QueryReadings& readings = readings_of(tile, backend.cpu());
-  const std::span numbers(tile.sequences.numbers, tile.sequences.count);
+std::vector<std::string> HspKernel::trace(const SearchBackend& backend, const SequenceView& queries,
+                                          std::span<const Record> records, const ResiduesOf& residues_of) {
+  const QueryReadings& readings = readings_of(queries, backend.cpu());
   std::vector<PairRegion> regions;
   for (const Record& record : records) {
-    const std::uint32_t query = record.query - tile.queries.numbers[0];
-    const std::string_view subject =
-        tile.sequences[std::ranges::lower_bound(numbers, record.sequence) - numbers.begin()];
-    regions.push_back({{tile.queries[query], subject, record.frame},
+    const std::uint32_t query = record.query - queries.numbers[0];
+    regions.push_back({{queries[query], residues_of(record.sequence), record.frame},
                        readings.of(query, record.frame),
                        record.query_window != 0,
                        record.window_begin,
@@ -221,7 +218,9 @@ void HspKernel::trace(const SearchBackend& backend, const Tile& tile, std::span<
   }
   std::vector<PairRegion*> pointers;
   for (PairRegion& region : regions) pointers.push_back(&region);
+  std::vector<std::string> details(records.size());
   work_on(backend, pointers, [&](std::size_t k, Cpu* threads) { return describe(regions[k], threads, details[k]); });
+  return details;
 }
 
 }  // namespace seqshoal

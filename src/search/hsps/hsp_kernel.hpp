@@ -1,8 +1,9 @@
 // The search as a group kernel where a pair's best plain score is not the whole answer: with adjusted scores, several
-// alignments, frames or filters. The scan finds regions, run() learns what ranks each pair, and finish()
+// alignments, frames or filters. The scan finds regions, run() learns what ranks each pair, and trace()
 // finds all alignments of the pairs that are left.
 #pragma once
 
+#include "src/engine/job/engine_job.hpp"
 #include "src/search/hsps/readings.hpp"
 #include "src/search/hsps/rounds.hpp"
 #include "src/search/ranking.hpp"
@@ -25,12 +26,9 @@ class HspKernel {
   void search(const SearchBackend& backend, const Tile& tile, std::vector<Record>& records);
   void reduce(std::vector<Record>& records) const { ranking_.reduce(records); }
   std::string hint(std::span<const Record> records) const;
-  template <class Processor>
-  void finish(const Tile& tile, std::span<const Record> records, Processor& processor, std::span<std::string> details) {
-    trace({tile, processor}, tile, records, details);
-  }
-  void trace(const SearchBackend& backend, const Tile& tile, std::span<const Record> records,
-             std::span<std::string> details);
+  /// The details of each record. The back end needs no sequences.
+  std::vector<std::string> trace(const SearchBackend& backend, const SequenceView& queries,
+                                 std::span<const Record> records, const ResiduesOf& residues_of);
 
  private:
   /// A region with the indices of its sequences in the tile.
@@ -40,7 +38,7 @@ class HspKernel {
     std::vector<Hit> hits{};  // as many as rank the pair
   };
 
-  const QueryReadings& readings_of(const Tile& tile, Cpu& cpu);
+  const QueryReadings& readings_of(const SequenceView& queries, Cpu& cpu);
   std::vector<Found> scan(const SearchBackend& backend, const Tile& tile, std::span<const int> least);
   void collect(const TileScores& scores, const Tile& tile, const SubjectFrames* frames,
                std::vector<Found>& found) const;
