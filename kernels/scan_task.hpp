@@ -48,7 +48,8 @@ struct Piece {
   std::uint32_t length = 0;
   std::uint32_t sequence = 0;  // in the tile
   std::uint32_t cutoff_column = 0;
-  bool warms_up = false;  // in a scan that marks: see gpu/locating.hpp
+  bool warms_up = false;         // in a scan that marks: see gpu/marking.hpp
+  std::uint16_t head_start = 0;  // over the cut-off, if it does
 };
 
 /// How a scan finds the pairs that may reach their cut-off, from the fastest to the most selective.

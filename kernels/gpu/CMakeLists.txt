@@ -6,6 +6,6 @@ if(SEQSHOAL_HAS_CUDA)
 else()
   set(launchers ../cuda/absent.cpp)
 endif()
-seqshoal_part(gpu SOURCES bundle_plan.cpp hmm.cpp lane_plan.cpp locating.cpp pairs.cpp rescoring.cpp scan.cpp
-                          scan_launch.cpp ${launchers}
+seqshoal_part(gpu SOURCES bundle_plan.cpp hmm.cpp lane_plan.cpp locating.cpp marking.cpp pairs.cpp rescoring.cpp
+                          scan.cpp scan_launch.cpp ${launchers}
                   USES seqshoal_cpu ${runtime})

@@ -1,112 +1,12 @@
 #include "kernels/gpu/locating.hpp"
 
 #include <bit>
+#include <utility>
 
-#include "kernels/gpu/scan.hpp"
+#include "kernels/gpu/marking.hpp"
 
 namespace seqshoal::gpu {
 namespace {
-
-/// Rows of a piece of the task, in the direction of reading.
-struct Rows {
-  std::uint32_t probe, subject, begin, end;
-
-  auto operator<=>(const Rows&) const = default;
-};
-
-/// The last lane lags by so many rows, and so does what it marks.
-constexpr std::uint32_t lag = scan_lanes - 1;
-/// With the warming up, the lag and the rest of a turn, these fill the chunks that have a mark.
-constexpr std::uint32_t most_rows = (marked_chunks - 1) * chunk_steps - 2 * scan_lanes;
-
-/// Sorts them, and makes one of those that touch.
-std::vector<Rows> joined(std::vector<Rows> all) {
-  std::ranges::sort(all);
-  std::vector<Rows> result;
-  for (const Rows& next : all) {
-    Rows* last = result.empty() ? nullptr : &result.back();
-    if (last != nullptr && last->probe == next.probe && last->subject == next.subject && last->end >= next.begin) {
-      last->end = std::max(last->end, next.end);
-    } else {
-      result.push_back(next);
-    }
-  }
-  return result;
-}
-
-void cut(const Rows& rows, std::uint32_t length, std::vector<Rows>& parts) {
-  for (std::uint32_t begin = rows.begin; begin < rows.end; begin = parts.back().end)
-    parts.push_back({rows.probe, rows.subject, begin, begin + std::min(length, rows.end - begin)});
-}
-
-std::uint32_t first_scanned(const Rows& rows) { return rows.begin < chunk_steps ? 0 : rows.begin - chunk_steps; }
-
-void add_marked(const Rows& rows, std::uint32_t marks, std::vector<Rows>& chunks) {
-  for (; marks != 0; marks &= marks - 1) {
-    const std::uint32_t first = first_scanned(rows) + std::countr_zero(marks) * chunk_steps;
-    const Rows chunk{rows.probe, rows.subject, std::max(first, rows.begin + lag) - lag,
-                     std::min(first + chunk_steps, rows.end)};
-    if (chunk.begin < chunk.end) chunks.push_back(chunk);
-  }
-}
-
-/// The scans in one direction of reading.
-class Marker {
- public:
-  /// The context's probes run in that direction.
-  Marker(const DeviceContext& context, const ScanTask& task, Marks marks)
-      : context_(context), subjects_(task.pieces), task_{task.scoring, task.residues, context.probes,
-                                                         {},           task.cutoffs,  task.cutoff_columns} {
-    task_.marks = marks;
-  }
-
-  std::uint32_t piece_rows(const ScanKernel& kernel) const {
-    const double rows = longest_in_a_scan(context_, kernel) - 2 * chunk_steps;
-    return static_cast<std::uint32_t>(std::clamp<double>(rows, chunk_steps, most_rows));
-  }
-
-  /// All probes in all parts, longest first. A candidate's score has the marks.
-  std::vector<Candidate> scan(std::span<const Rows> parts, const KernelChoice& kernels) {
-    take(parts);
-    return find_candidates(context_, task_, kernels);
-  }
-
-  /// The chunks that an exact scan of each part marks.
-  std::vector<Rows> marked(std::span<const Rows> parts) {
-    std::vector<Rows> chunks;
-    for (const Candidate& candidate : rescored(parts))
-      add_marked(parts[candidate.pair.piece], candidate.pair.score, chunks);
-    return chunks;
-  }
-
-  std::vector<Candidate> rescored(std::span<const Rows> parts) {
-    take(parts);
-    std::vector<Candidate> candidates;
-    candidates.reserve(parts.size());
-    for (std::uint32_t k = 0; k < parts.size(); ++k)
-      candidates.push_back({{parts[k].probe, k}, {task_.pieces[k].length, task_.probes.length(parts[k].probe)}});
-    candidates = Rescoring(context_, task_, std::move(candidates)).run_bundles();
-    if (task_.marks == Marks::none) score_unknown(context_, task_, candidates);
-    return candidates;
-  }
-
- private:
-  void take(std::span<const Rows> parts) {
-    task_.pieces.clear();
-    task_.pieces.reserve(parts.size());
-    for (const Rows& rows : parts) {
-      Piece& piece = task_.pieces.emplace_back(subjects_[rows.subject]);
-      const std::uint32_t first = task_.marks == Marks::none ? rows.begin : first_scanned(rows);
-      piece.offset += task_.marks == Marks::starts ? piece.length - rows.end : first;
-      piece.length = rows.end - first;
-      piece.warms_up = first > 0;
-    }
-  }
-
-  const DeviceContext& context_;
-  std::span<const Piece> subjects_;
-  ScanTask task_;
-};
 
 Probes reversed(const Probes& probes) {
   Probes result;
@@ -143,19 +43,18 @@ class Locator {
     std::vector<Rows> chunks;
     for (const auto& [pair, reach] : candidates) {
       if (chunks.size() > most_chunks && chunks.back().probe != pair.probe) add_windows(std::exchange(chunks, {}));
-      add_marked({pair.probe, parts_[pair.piece].subject, parts_[pair.piece].begin, parts_[pair.piece].end}, pair.score,
-                 chunks);
+      const Rows& part = parts_[pair.piece];
+      add_marked({pair.probe, part.subject, part.begin, part.end}, pair.score, chunks);
     }
-    add_windows(chunks);
+    add_windows(std::move(chunks));
     return std::move(result_);
   }
 
  private:
   std::vector<Candidate> scan(const KernelChoice& kernels) {
-    parts_.clear();
-    const std::uint32_t rows = ends_.piece_rows(kernels.main.kernel);
-    for (std::uint32_t k = 0; k < task_.pieces.size(); ++k) cut({0, k, 0, task_.pieces[k].length}, rows, parts_);
-    std::ranges::stable_sort(parts_, std::greater(), [](const Rows& part) { return part.end - first_scanned(part); });
+    std::vector<Rows> subjects;
+    for (std::uint32_t k = 0; k < task_.pieces.size(); ++k) subjects.push_back({0, k, 0, task_.pieces[k].length});
+    parts_ = ends_.cut(subjects, kernels.main.kernel);
     return ends_.scan(parts_, kernels);
   }
 
@@ -174,40 +73,57 @@ class Locator {
     return {rows.probe, rows.subject, length - rows.end, length - rows.begin};
   }
 
-  /// The rows that an alignment may cover if it ends in these.
-  Rows reach_of(Rows ends) const {
-    ends.begin -= std::min<std::int64_t>(ends.begin, spans_[ends.probe]);
-    return ends;
+  /// An exact scan drops what only the bound marked, and a longer warming up what a long probe kept of the start. A
+  /// high score takes long to fade, and so marks chunks that a scan of their own does not.
+  std::vector<Rows> confirmed_ends(std::vector<Rows> chunks) {
+    for (const std::uint32_t warm_up : {chunk_steps, 4 * chunk_steps})
+      chunks = ends_.marked(joined(std::move(chunks)), warm_up);
+    return joined(ends_.marked(chunks));
   }
 
-  /// A high score takes long to fade, and so marks chunks that a scan of their own does not.
-  std::vector<Rows> starts_for(std::span<const Rows> ends) {
-    std::vector<Rows> reaches, parts;
-    for (const Rows& rows : ends) reaches.push_back(flipped(reach_of(rows)));
-    const std::uint32_t length = starts_.piece_rows(rescoring_kernel(context_.card, task_.scoring));
-    for (const Rows& reach : joined(std::move(reaches))) cut(reach, length, parts);
-    std::vector<Rows> starts = starts_.marked(starts_.marked(parts));
+  /// The rows that an alignment may cover if it ends in these. Read backwards its score is never negative, so before
+  /// them it loses no more than the best score within them. That keeps apart neighbours that lie within its span.
+  std::vector<Rows> reaches_of(std::span<const Rows> ends) {
+    // Chance takes a few rows to lose a point. A longer scan would seldom find what one of these rows does not.
+    constexpr std::int64_t least_rows = 2 * chunk_steps + 1, rows_per_point = 10;
+    const std::vector<int> scores = ends_.scores(ends);
+    std::vector<Rows> reaches(ends.begin(), ends.end()), before;
+    for (std::size_t k = 0; k < ends.size(); ++k) {
+      reaches[k].begin -= std::min<std::int64_t>(ends[k].begin, spans_[ends[k].probe]);
+      const std::int64_t rows = least_rows + rows_per_point * scores[k] / chunk_steps * chunk_steps;
+      const auto begin = static_cast<std::uint32_t>(std::max<std::int64_t>(reaches[k].begin, ends[k].begin + 1 - rows));
+      before.push_back(flipped({ends[k].probe, ends[k].subject, begin, ends[k].begin + 1}));
+    }
+    const std::vector<std::uint32_t> lasting = starts_.rows_to_lose(before, scores);
+    for (std::size_t k = 0; k < ends.size(); ++k)
+      reaches[k].begin = ends[k].begin - std::min(ends[k].begin - reaches[k].begin, lasting[k]);
+    return reaches;
+  }
+
+  /// Scanned twice, as a high score fades backwards too.
+  std::vector<Rows> starts_in(std::vector<Rows> reaches) {
+    for (Rows& rows : reaches) rows = flipped(rows);
+    std::vector<Rows> starts = starts_.marked(starts_.marked(joined(std::move(reaches))));
     for (Rows& rows : starts) rows = flipped(rows);
     return joined(std::move(starts));
   }
 
-  void add_windows(std::span<const Rows> chunks) {
-    const std::vector<Rows> ends = joined(ends_.marked(chunks)), starts = starts_for(ends);
+  void add_windows(std::vector<Rows> chunks) {
+    const std::vector<Rows> reaches = reaches_of(confirmed_ends(std::move(chunks))), starts = starts_in(reaches);
     std::vector<Rows> windows;
-    for (const Rows& rows : ends) {
-      const Rows reach = reach_of(rows);
-      const auto start = std::ranges::upper_bound(starts, std::tuple(reach.probe, reach.subject, reach.begin), {},
+    for (const auto& [probe, subject, begin, end] : reaches) {
+      const auto start = std::ranges::upper_bound(starts, std::tuple(probe, subject, begin), {},
                                                   [](const Rows& r) { return std::tuple(r.probe, r.subject, r.end); });
-      if (start != starts.end() && start->probe == rows.probe && start->subject == rows.subject &&
-          start->begin < rows.end)
-        windows.push_back({rows.probe, rows.subject, std::max(start->begin, reach.begin), rows.end});
+      if (start != starts.end() && start->probe == probe && start->subject == subject && start->begin < end)
+        windows.push_back({probe, subject, std::max(start->begin, begin), end});
     }
     windows = joined(std::move(windows));
-    for (const auto& [pair, reach] : Marker(context_, task_, Marks::none).rescored(windows)) {
-      const Rows& window = windows[pair.piece];
-      if (pair.score < task_.cutoff(window.probe, task_.pieces[window.subject])) continue;
-      result_.pairs.push_back({window.probe, window.subject, pair.score});
-      result_.windows.push_back({window.begin, window.end - window.begin});
+    const std::vector<int> scores = ends_.scores(windows);
+    for (std::size_t k = 0; k < windows.size(); ++k) {
+      const Rows& window = windows[k];
+      if (scores[k] < task_.cutoff(window.probe, task_.pieces[window.subject])) continue;
+      result_.pairs.push_back({window.probe, window.subject, scores[k]});
+      result_.windows.push_back({window.begin, window.length()});
     }
   }
 

@@ -1,9 +1,4 @@
-// Finds where in long subjects the local alignments lie that reach their cut-offs.
-//
-// No part of such an alignment scores more than the whole. So if a scan starts in any row with every cell at the
-// cut-off, it is at the cut-off again where the alignment ends. After a chunk of warming up, little else is. Pieces
-// that start so need to overlap by only that chunk, and each can be scanned again alone. Read backwards, the ends are
-// the starts.
+// Finds where in long subjects the local alignments lie that reach their cut-offs. marking.hpp has the idea.
 #pragma once
 
 #include "kernels/gpu/device_context.hpp"

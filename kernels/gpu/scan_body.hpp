@@ -177,8 +177,9 @@ class BundleScan {
   SEQSHOAL_INLINE void warm_up(const ScanData& data, const ScanCosts& costs) {
     Array<int, 2> scores{};
     for_each_pair(data, [&](int half, int probe, int piece) {
-      if (data.pieces[piece].warms_up)
-        scores[half] = larger(scores[half], marking_cutoff(data, probe, piece) + scan_lanes * costs.gaps.extend);
+      if (!data.pieces[piece].warms_up) return;
+      const int score = marking_cutoff(data, probe, piece) + data.pieces[piece].head_start;
+      scores[half] = larger(scores[half], score + scan_lanes * costs.gaps.extend);
     });
     if constexpr (recurrence != Recurrence::ends) rows_.start_at(costs, pack(scores[0], scores[1]));
   }
@@ -196,38 +197,28 @@ class BundleScan {
 
   template <class Warp>
   SEQSHOAL_INLINE void report(const ScanData& data, Warp& warp) const {
-    SEQSHOAL_UNROLL
-    for (int half = 0; half < 2; ++half) {
-      const int piece = piece_ + (two_subjects ? half : 0);
+    for_each_pair(data, [&](int half, int probe, int piece) {
+      const int score = rows_.result(data.costs, half);
       const LanePart& part = context_.parts[half];
-      if (part.probe < 0 || piece >= data.piece_count) continue;
       if constexpr (recurrence == Recurrence::local && two_subjects) {
         if (data.end_keys != nullptr) {
-          const int score = rows_.result(data.costs, half), steps = rows_.steps_to_best(half);
+          const int steps = rows_.steps_to_best(half);
           const int rows = steps == EndKeys::far ? steps : larger(steps - context_.lane, 0);
           warp.atomic_max(&data.end_keys[piece].rows, score << 16 | (EndKeys::far - rows));
           warp.atomic_max(&data.end_keys[piece].lanes,
                           score << 16 | smaller(part.first_column / columns + 1, EndKeys::far));
-          continue;
+          return;
         }
       }
-      report_probe(data, part.probe * std::size_t{1} * data.piece_count + piece, half, part.first_column + columns,
-                   warp);
-      if (recurrence == Recurrence::coarse_bound && part.follower >= 0)
-        report_probe(data, part.follower * std::size_t{1} * data.piece_count + piece, half, columns - part.columns_left,
-                     warp);
-    }
-  }
-
-  template <class Warp>
-  SEQSHOAL_INLINE void report_probe(const ScanData& data, std::size_t entry, int half, int end_column,
-                                    Warp& warp) const {
-    warp.atomic_max(data.scores + entry, rows_.result(data.costs, half));
-    if constexpr (bound) {
-      if (!rows_.reached_cutoff(half)) return;
-      warp.atomic_max(&data.reaches[entry].rows, rows_.steps_to_last_reach() - context_.lane);
-      warp.atomic_max(&data.reaches[entry].columns, end_column);
-    }
+      const std::size_t entry = probe * std::size_t{1} * data.piece_count + piece;
+      warp.atomic_max(data.scores + entry, score);
+      if constexpr (bound) {
+        if (!rows_.reached_cutoff(half)) return;
+        warp.atomic_max(&data.reaches[entry].rows, rows_.steps_to_last_reach() - context_.lane);
+        warp.atomic_max(&data.reaches[entry].columns,
+                        probe == part.probe ? part.first_column + columns : columns - part.columns_left);
+      }
+    });
   }
 
   int piece_;

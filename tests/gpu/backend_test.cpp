@@ -13,20 +13,10 @@
 namespace seqshoal::testing {
 namespace {
 
-using Strings = std::vector<std::string>;
 using Scores = std::map<std::pair<std::uint32_t, std::uint32_t>, int>;  // by query and subject
 
 class Backend : public OnEachCard {
  protected:
-  void on_device(const Scoring& scoring, const Strings& queries, const Strings& subjects,
-                 const std::function<void(const gpu::DeviceContext&, ScanTask&)>& body, Limits limits = {}) {
-    const PackedSequences packed(subjects);
-    ScanTask task = whole_task(scoring, queries, packed.view());
-    with_card(packed.view(), limits, [&](Gpu& device, const gpu::Launcher& launcher) {
-      body({device, launcher, scoring, task.probes, {task.residues, device.sequences().residues}}, task);
-    });
-  }
-
   /// An overlap may be empty, so the scan need not tell scores below 0 from 0.
   static int as_reported(const Scoring& scoring, int score) {
     return scoring.gaps().mode == Mode::overlap ? std::max(score, 0) : score;

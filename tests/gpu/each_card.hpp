@@ -5,10 +5,15 @@
 
 #include <map>
 
+#include "kernels/gpu/device_context.hpp"
 #include "src/device/device.hpp"
 #include "tests/gpu/host_gpu.hpp"
+#include "tests/support/scan_fixtures.hpp"
 
 namespace seqshoal::testing {
+
+using Strings = std::vector<std::string>;
+using TaskBody = std::function<void(const gpu::DeviceContext&, ScanTask&)>;
 
 struct Limits {
   std::size_t scratch_bytes = 256 << 20;
@@ -43,6 +48,16 @@ class OnEachCard : public ::testing::TestWithParam<std::string> {
     slot.load({subjects, {}, {}}, std::nullopt);
     slot.rewind_scratch(std::min(slot.scratch_left(), limits.scratch_bytes));
     body(slot, gpu::cuda_launcher());
+  }
+
+  /// Calls `body` with the task of all pairs.
+  void on_device(const Scoring& scoring, const Strings& queries, const Strings& subjects, const TaskBody& body,
+                 Limits limits = {}) {
+    const PackedSequences packed(subjects);
+    ScanTask task = whole_task(scoring, queries, packed.view());
+    with_card(packed.view(), limits, [&](Gpu& device, const gpu::Launcher& launcher) {
+      body({device, launcher, scoring, task.probes, {task.residues, device.sequences().residues}}, task);
+    });
   }
 
  private:

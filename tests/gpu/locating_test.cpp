@@ -1,7 +1,7 @@
 // Holds the windows that a GPU finds in long subjects to the alignments of whole matrices.
 #include "kernels/gpu/locating.hpp"
 
-#include "kernels/gpu/scan.hpp"
+#include "kernels/gpu/marking.hpp"
 #include "kernels/reference/scalar.hpp"
 #include "tests/gpu/each_card.hpp"
 #include "tests/support/scan_fixtures.hpp"
@@ -9,9 +9,6 @@
 
 namespace seqshoal::testing {
 namespace {
-
-using Strings = std::vector<std::string>;
-using TaskBody = std::function<void(const gpu::DeviceContext&, ScanTask&)>;
 
 /// N is the filler.
 Scoring letters_of_20(int gap_open) {
@@ -30,15 +27,6 @@ std::string drawn_out(std::string_view query, const Scoring& scoring) {
 
 class Locating : public OnEachCard {
  protected:
-  void on_device(const Scoring& scoring, const Strings& queries, const Strings& subjects, const TaskBody& body,
-                 Limits limits = {}) {
-    const PackedSequences packed(subjects);
-    ScanTask task = whole_task(scoring, queries, packed.view());
-    with_card(packed.view(), limits, [&](Gpu& device, const gpu::Launcher& launcher) {
-      body({device, launcher, scoring, task.probes, {task.residues, device.sequences().residues}}, task);
-    });
-  }
-
   /// Each cut-off is the score of the last of a pair's first alignments. Returns the most rows that windows cover.
   std::size_t expect_located(const Scoring& scoring, const Strings& queries, const Strings& subjects,
                              std::size_t alignments, Limits limits = {}) {
@@ -129,6 +117,32 @@ TEST_P(Locating, WindowsAreCloseAroundRelatives) {
   std::string subject = random.sequence(9000);
   for (int copy = 0; copy < 4; ++copy) subject.insert(2500 * copy + 100, random.mutated(queries[copy % 2], 4));
   EXPECT_LT(expect_located(blosum62(), queries, {subject}, 2), 4 * 4 * gpu::chunk_steps);
+}
+
+TEST_P(Locating, NeighboursWithinASpanGetWindowsOfTheirOwn) {
+  const Scoring scoring = letters_of_20(11);
+  const std::string query = Random(1).sequence(150, "ABC"), part = query.substr(50, 20), apart(2000, 'N');
+  EXPECT_LT(expect_located(scoring, {query}, {apart + part + apart + part}, 2), 2 * 3 * gpu::chunk_steps);
+}
+
+TEST_P(Locating, AGapThatNearlyUsesUpTheLastPartStaysInTheWindow) {
+  // Read backwards, the alignment falls to 1 in the gap. The filler moves that across the border of a chunk.
+  const Scoring scoring = letters_of_20(11);
+  const std::string first = std::string(40, 'A'), last = std::string(39, 'B'), gap(39 * 20 - 11 - 1, 'N');
+  for (int filler = 0; filler < gpu::chunk_steps; filler += real() ? 5 : 128)
+    expect_located(scoring, {first + last}, {std::string(300 + filler, 'N') + first + gap + last}, 1);
+}
+
+TEST_P(Locating, APathHasLostNoMoreThanItsGapCosts) {
+  // After the first row only a gap goes on, which loses a point a row.
+  const Scoring scoring = letters_of_20(11);
+  on_device(scoring, {"ABC"}, {std::string(2000, 'N')}, [&](const gpu::DeviceContext& context, ScanTask& task) {
+    task.cutoffs = {40};
+    const std::vector<int> losses = {0, 255, 256, 700, 1900, 20000};
+    const std::vector<gpu::Rows> parts(losses.size(), {0, 0, 100, 2000});
+    EXPECT_EQ(gpu::Marker(context, task, Marks::ends).rows_to_lose(parts, losses),
+              std::vector<std::uint32_t>({256, 512, 512, 768, UINT32_MAX, UINT32_MAX}));
+  });
 }
 
 TEST_P(Locating, ScoresBeyond16Bits) {
