@@ -179,12 +179,16 @@ class Rounds {
   }
 
   void accept(const BlockResult& block) {
-    std::vector<std::vector<FoundHit>> hits(block.query_count);
     const auto records = block.records<ProfileKernel::Record>();
-    for (std::size_t k = 0; k < records.size(); ++k)
-      hits.at(records[k].query - block.first_query).emplace_back(unpack_hit(block.details.at(k))).subject =
-          records[k].sequence;
-    for (std::uint32_t k = 0; k < block.query_count; ++k) accept(block.first_query + k, std::move(hits[k]));
+    std::vector<QueryResult> results(block.query_count);
+    threads_.for_each(results.size(), [&](std::size_t k) {
+      std::vector<FoundHit> hits;
+      for (const auto& record :
+           std::ranges::equal_range(records, block.first_query + k, {}, &ProfileKernel::Record::query))
+        hits.emplace_back(unpack_hit(block.details.at(&record - records.data()))).subject = record.sequence;
+      results[k] = result_of(block.first_query + k, std::move(hits));
+    });
+    for (std::size_t k = 0; k < results.size(); ++k) accept(searched_[block.first_query + k], std::move(results[k]));
     const std::size_t first_open = going_on_.empty() ? searched_end(block) : going_on_.front();
     while (delivered_ < first_open) job_.deliver(std::exchange(queries_[delivered_++], {}));
   }
@@ -195,17 +199,19 @@ class Rounds {
     return next < searched_.size() ? searched_[next] : queries_.size();
   }
 
-  void accept(std::uint32_t place, std::vector<FoundHit> hits) {
-    QueryResult& query = queries_[searched_[place]];
+  QueryResult result_of(std::size_t place, std::vector<FoundHit> hits) {
+    const QueryResult& query = queries_[searched_[place]];
     QueryResult result{std::move(profiles_[place]), query.sequence, round_, false, std::move(hits),
                        *options_.search_space};
     result.domain_search_space = Thresholds(options_, result.profile).apply(result.hits);
-    if (program_ == Program::jackhmmer) {
-      result.converged = has_converged(query, result);
-      if (!result.converged && round_ < options_.max_rounds) going_on_.push_back(searched_[place]);
-    }
-    query = std::move(result);
-    if (job_.note_round) job_.note_round(query);
+    result.converged = program_ == Program::jackhmmer && has_converged(query, result);
+    return result;
+  }
+
+  void accept(std::size_t query, QueryResult result) {
+    if (program_ == Program::jackhmmer && !result.converged && round_ < options_.max_rounds) going_on_.push_back(query);
+    queries_[query] = std::move(result);
+    if (job_.note_round) job_.note_round(queries_[query]);
   }
 
   void end_round(const RunReport& report, double earlier_seconds) {
