@@ -60,8 +60,6 @@ SEQSHOAL_LANES void along_row(std::size_t stripes, Inputs inputs, Work work) {
 
 /// Long rows leave room for too few warps to hide the way to memory. Those have the registers to fetch a turn ahead.
 namespace long_rows {
-constexpr std::uint32_t least_stripes = 33;
-
 template <int direction = 1, class Inputs, class Work>
 SEQSHOAL_LANES void along_row(int stripes, Inputs inputs, Work work) {
   constexpr int turn = sizeof(inputs(0)) <= 2 * sizeof(float) ? 12 : 6;
@@ -122,7 +120,7 @@ auto kernels_for() {
 }  // namespace
 
 void CudaLauncher::answer_hmm_tasks(Stream stream, const HmmData& data, const HmmLaunch& launch) const {
-  const auto kernels = launch.stripes >= long_rows::least_stripes
+  const auto kernels = launch.stripes > most_short_stripes
                            ? (launch.uniform ? kernels_for<true, true>() : kernels_for<true, false>())
                            : (launch.uniform ? kernels_for<false, true>() : kernels_for<false, false>());
   const auto kernel = kernels[static_cast<int>(launch.question)];

@@ -28,7 +28,8 @@ struct NumberedTask {
 
   /// The tasks of a launch take the same shared memory. Up to 16 stripes, that does not limit the warps.
   auto launch_class() const {
-    return std::tuple(task.question, std::bit_width((task.profile.stripes - 1) / 16), task.profile.uniform);
+    return std::tuple(task.question, std::bit_width(2 * (task.profile.stripes - 1) / most_short_stripes),
+                      task.profile.uniform);
   }
   std::size_t output_bytes() const { return task.output_bytes(task.most_items()); }
   std::size_t bytes() const { return sizeof(task) + sizeof(HmmOutcome) + task.room_bytes() + output_bytes(); }

@@ -16,7 +16,10 @@ struct HmmData {
   std::uint32_t *outputs, *used_words;
 };
 
-/// Tasks with the same question. They have up to so many stripes: if that is over 16, more than half as many.
+/// A row is short up to so many stripes, and has a kernel of its own from there on.
+constexpr std::uint32_t most_short_stripes = 32;
+
+/// Tasks with the same question, whose rows are all short or all long. They have up to so many stripes.
 struct HmmLaunch {
   striped::Question question;
   bool uniform;  // as all their profiles are

@@ -79,6 +79,8 @@ Rescoring::Chosen Rescoring::next_bundle(std::size_t first) const {
   const ScanShape& shape = kernel_.shape();
   Chosen bundle{first, 0, candidates_[first].pair.probe}, best = bundle;
   const double longest = longest_piece(context_, kernel_), work_per_step = kernel_.work_per_step();
+  // The pair kernel takes neither profiles nor marks, so for those any bundle is better than none.
+  const double penalty = task_.probes.are_profiles() || task_.marks != Marks::none ? 1000 : 1;
   double singly = 0, most_saved = 0;
   for (const auto& [pair, reach] : std::span(candidates_).subspan(first)) {
     if (bundle.count == static_cast<std::size_t>(shape.bundle_pieces()) || pair.probe != bundle.probe ||
@@ -87,9 +89,7 @@ Rescoring::Chosen Rescoring::next_bundle(std::size_t first) const {
     ++bundle.count;
     bundle.rows = std::max(bundle.rows, reach.rows);
     bundle.passes = std::max(bundle.passes, passes_for(shape, reach));
-    // The pair kernel neither takes profiles nor marks.
-    singly +=
-        pair_work(reach.columns, reach.rows) * (task_.probes.are_profiles() || task_.marks != Marks::none ? 1000 : 1);
+    singly += penalty * pair_work(reach.columns, reach.rows);
     const double saved = singly - work_per_step * steps_for(shape, bundle.rows) * bundle.passes;
     if (saved <= most_saved) continue;
     most_saved = saved;

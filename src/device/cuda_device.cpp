@@ -45,17 +45,17 @@ void CudaDevice::configure(const DeviceSettings& settings) {
         settings.group_bytes,
         std::min<std::size_t>(settings.cached_groups, memory_.cache_bytes / settings.group_bytes));
   }
-  if (settings.max_launch_milliseconds > 0 && (!slice_ || settings.slots != settings_.slots)) {
-    slice_.emplace(settings.max_launch_milliseconds, settings.slots * settings.sharers,
+  if (settings.max_launch_milliseconds > 0 && (!slice_ || settings.slots.count != settings_.slots.count)) {
+    slice_.emplace(settings.max_launch_milliseconds, settings.slots.count * settings.sharers,
                    cells_per_millisecond_of_a_slow_gpu);
   }
-  slots_.resize(std::max<std::size_t>(slots_.size(), settings.slots));
+  slots_.resize(std::max<std::size_t>(slots_.size(), settings.slots.count));
   longest_launch_milliseconds_ = 0;
   settings_ = settings;
 }
 
 std::span<char> CudaDevice::scratch_of(int slot) const {
-  const std::size_t bytes = memory_.scratch_bytes / settings_.slots / 4096 * 4096;
+  const std::size_t bytes = memory_.scratch_bytes / settings_.slots.count / 4096 * 4096;
   return {scratch_.get() + slot * bytes, bytes};
 }
 

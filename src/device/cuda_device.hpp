@@ -20,7 +20,7 @@ class CudaDevice final : public Device {
   void note_launch(double milliseconds) override { observe_launch(0, milliseconds); }
 
   int ordinal() const { return ordinal_; }
-  int slots() const { return settings_.slots; }
+  const SlotPlan& slots() const { return settings_.slots; }
   std::span<char> scratch_of(int slot) const;
   GroupCache& cache() { return *cache_; }
   double max_launch_milliseconds() const { return settings_.max_launch_milliseconds; }

@@ -181,9 +181,8 @@ class CudaSlot final : public DeviceSlot {
   Cpu& cpu_;
   cuda::OwnedStream stream_ = cuda::make_stream(-1), background_ = cuda::make_stream(0);
   cuda::Event waited_ = cuda::make_event(), begun_ = cuda::make_event(0), ended_ = cuda::make_event(0);
-  // With short queries, bringing the groups is the main work. In turns, a copy would queue behind other slots' work.
-  Staging staging_{stream_.get(), device_.slots() == slots_for_turns ? nullptr : &cpu_,
-                   std::size_t{device_.slots() == slots_for_short_queries ? 8U : 2U} << 20};
+  // In turns, a copy on the threads would queue behind other slots' work.
+  Staging staging_{stream_.get(), device_.slots().take_turns ? nullptr : &cpu_, device_.slots().staging_bytes};
   std::shared_ptr<char> held_;
   SequenceView sequences_, queries_;
 };

@@ -21,7 +21,7 @@ struct DeviceSettings {
   std::size_t cached_groups = 0;  // more are of no use
   double max_launch_milliseconds = 0;
   int sharers = 1;
-  int slots = gpu_slots;
+  SlotPlan slots{};
 };
 
 struct DeviceUsage {

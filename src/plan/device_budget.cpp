@@ -12,21 +12,24 @@ std::uint64_t memory_budget(std::uint64_t free_bytes, int sharers, std::uint64_t
   return cap_bytes == 0 ? share : std::min(share, cap_bytes);
 }
 
-int slots_for(const JobShape& job, std::uint64_t budget_bytes) {
-  if (job.query_residues == 0 || budget_bytes < std::uint64_t{2} << 30) return gpu_slots;
-  if (job.takes_turns) return slots_for_turns;
+SlotPlan plan_slots(const JobShape& job, std::uint64_t budget_bytes) {
+  if (job.query_residues == 0 || budget_bytes < std::uint64_t{2} << 30) return {};
+  // The threads and the GPU each have work only while other tiles are in the other's turn.
+  if (job.takes_turns) return {.count = 8, .take_turns = true};
   // On an H100 a slot takes 7 ms to bring and plan a group, and 1,500 query residues take half that to scan it.
-  if (job.query_residues < 1500 && job.groups > gpu_slots) return slots_for_short_queries;
-  return job.groups <= 1 && job.blocks > slots_for_a_small_database ? slots_for_a_small_database : gpu_slots;
+  if (job.query_residues < 1500 && job.groups > gpu_slots) return {.count = 6, .staging_bytes = 8 << 20};
+  // In a small database a tile spends much of its time on a few long sequences, which leave room for other blocks.
+  constexpr int for_a_small_database = 5;
+  return {job.groups <= 1 && job.blocks > for_a_small_database ? for_a_small_database : gpu_slots};
 }
 
-MemoryPlan plan_memory(std::uint64_t budget_bytes, int slots) {
+MemoryPlan plan_memory(std::uint64_t budget_bytes, const SlotPlan& slots) {
   if (budget_bytes < least_gpu_memory) {
     throw std::runtime_error("under 16 MiB of the GPU's memory is free for this rank; free some, or start fewer ranks");
   }
   // More slots hold more groups, which comes out of the scratch. Those that take turns hold whole matrices of pairs.
-  std::uint64_t most_scratch = std::uint64_t{slots > gpu_slots ? 5U : 6U} << 30;
-  if (slots == slots_for_turns) most_scratch = std::clamp(budget_bytes / 3, most_scratch, std::uint64_t{24} << 30);
+  std::uint64_t most_scratch = std::uint64_t{slots.count > gpu_slots ? 5U : 6U} << 30;
+  if (slots.take_turns) most_scratch = std::clamp(budget_bytes / 3, most_scratch, std::uint64_t{24} << 30);
   const std::uint64_t scratch = std::min(most_scratch, budget_bytes / 4 * 3);
   return {scratch, budget_bytes - scratch};
 }

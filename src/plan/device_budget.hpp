@@ -8,18 +8,19 @@ namespace seqshoal {
 
 /// Tiles in flight on one GPU: while one is read or finished, the others keep it busy.
 constexpr int gpu_slots = 3;
-/// A few short queries are through a group sooner than a slot can bring the next. And in a small database a tile spends
-/// much of its time on a few long sequences, which leave room on the GPU for other blocks.
-constexpr int slots_for_short_queries = 6, slots_for_a_small_database = 5;
-/// Where the threads and the GPU take turns on a tile, each has work only while other tiles are in the other's turn.
-constexpr int slots_for_turns = 8;
+
+struct SlotPlan {
+  int count = gpu_slots;
+  std::uint64_t staging_bytes = 2 << 20;  // pinned, twice for each
+  bool take_turns = false;                // with the threads, many times in a tile
+};
 
 struct JobShape {
   std::uint64_t query_residues;
   std::size_t blocks, groups;  // the groups of one worker
   bool takes_turns = false;
 };
-int slots_for(const JobShape& job, std::uint64_t budget_bytes);
+SlotPlan plan_slots(const JobShape& job, std::uint64_t budget_bytes);
 
 struct MemoryPlan {
   std::uint64_t scratch_bytes = 0;  // of all slots
@@ -29,7 +30,7 @@ struct MemoryPlan {
 /// `cap_bytes` is 0 for none.
 std::uint64_t memory_budget(std::uint64_t free_bytes, int sharers, std::uint64_t cap_bytes);
 /// Throws if the budget is too small to compute at all.
-MemoryPlan plan_memory(std::uint64_t budget_bytes, int slots = gpu_slots);
+MemoryPlan plan_memory(std::uint64_t budget_bytes, const SlotPlan& slots = {});
 constexpr std::uint64_t least_gpu_memory = 16 << 20;
 
 /// What the first launch of an alignment kernel assumes: a sixtieth of an H100.

@@ -27,13 +27,11 @@ std::span<HitView> of_first_subjects(std::span<HitView> hits, std::uint32_t subj
   return hits;
 }
 
-Finisher region_finisher(const Parameters& parameters) {
-  if (!needs_hsps(parameters)) return nullptr;
-  return [kernel = std::make_shared<HspKernel>(parameters)](const SequenceView& queries, std::string_view records,
-                                                            const ResiduesOf& residues, Gpu* gpu, Cpu& cpu) {
-    const SearchBackend backend = gpu != nullptr ? SearchBackend({}, *gpu) : SearchBackend({}, cpu);
-    return kernel->trace(backend, queries, detail::from_bytes<RegionRecord>(records), residues);
-  };
+std::vector<std::string> finish_regions(detail::ErasedKernel& erased, const SequenceView& queries,
+                                        std::string_view records, const ResiduesOf& residues, Gpu* gpu, Cpu& cpu) {
+  HspKernel& kernel = dynamic_cast<detail::KernelAdapter<HspKernel>&>(erased).kernel();
+  const SearchBackend backend = gpu != nullptr ? SearchBackend({}, *gpu) : SearchBackend({}, cpu);
+  return kernel.trace(backend, queries, detail::from_bytes<RegionRecord>(records), residues);
 }
 
 }  // namespace
@@ -45,11 +43,12 @@ EngineKernel search_kernel() {
                 offsetof(HitRecord, query) == offsetof(RegionRecord, query) &&
                 offsetof(HitRecord, window_length) == offsetof(RegionRecord, window_length));
   EngineKernel kernel{detail::kernel_type<SearchKernel>(), hit_builder, offsetof(HitRecord, query),
-                      offsetof(HitRecord, window_length), region_finisher};
+                      offsetof(HitRecord, window_length)};
   kernel.make = [](const Parameters& parameters) {
     return (needs_hsps(parameters) ? detail::kernel_type<HspKernel>() : detail::kernel_type<SearchKernel>())
         .make(parameters);
   };
+  kernel.finisher = [](const Parameters& parameters) { return needs_hsps(parameters) ? finish_regions : nullptr; };
   return kernel;
 }
 

@@ -145,8 +145,8 @@ TEST_F(MockGpu, AFinisherReadsTheSequencesWhereTheyLie) {
   EngineKernel kernel{detail::kernel_type<LastLetter>()};
   kernel.finishes = true;
   kernel.finisher = [](const Parameters& /*parameters*/) -> Finisher {
-    return [](const SequenceView& /*queries*/, std::string_view records, const ResiduesOf& residues, Gpu* gpu,
-              Cpu& /*cpu*/) {
+    return [](detail::ErasedKernel& /*kernel*/, const SequenceView& /*queries*/, std::string_view records,
+              const ResiduesOf& residues, Gpu* gpu, Cpu& /*cpu*/) {
       EXPECT_EQ(gpu->sequences().count, 0);
       std::vector<std::string> details;
       for (const auto& record : detail::from_bytes<LastLetter::Record>(records))

@@ -88,6 +88,7 @@ class KernelAdapter final : public ErasedKernel {
   }
 
   std::unique_ptr<ErasedRecords> no_records() const override { return std::make_unique<Records>(*this); }
+  Kernel& kernel() { return kernel_; }
 
  private:
   class Records final : public ErasedRecords {

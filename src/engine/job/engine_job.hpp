@@ -28,10 +28,10 @@ struct FinishedRecords {
 /// rank 0 in the place of the records, and is not journalled. Several threads call it at once.
 using Presenter = std::function<std::string(const FinishedRecords&, Cpu&)>;
 
-/// Takes the place of finish() where that needs only short parts of its sequences, so that none is copied for it. Each
-/// slot has its own. The Gpu may be null, and holds no sequences.
-using Finisher = std::function<std::vector<std::string>(const SequenceView& queries, std::string_view records,
-                                                        const ResiduesOf&, Gpu*, Cpu&)>;
+/// Takes the place of finish() where that needs only short parts of its sequences, so that none is copied for it. It
+/// gets the slot's kernel. The Gpu may be null, and holds no sequences.
+using Finisher = std::vector<std::string> (*)(detail::ErasedKernel&, const SequenceView& queries,
+                                              std::string_view records, const ResiduesOf&, Gpu*, Cpu&);
 
 struct EngineKernel : detail::KernelType {
   Presenter (*presenter)(const Parameters&) = nullptr;

@@ -147,10 +147,10 @@ class JobLeader {
                                               leader_.options.gpu_memory_bytes);
         settings.max_launch_milliseconds =
             leader_.options.max_kernel_milliseconds.value_or(gpu.watchdog ? milliseconds_under_a_watchdog : 0);
-        settings.slots = slots_for(shape, settings.budget_bytes);
-        settings.cached_groups = database.read_once ? settings.slots : database.groups.size();
+        settings.slots = plan_slots(shape, settings.budget_bytes);
+        settings.cached_groups = database.read_once ? settings.slots.count : database.groups.size();
         begin.devices.push_back(settings);
-        slots.push_back(settings.slots);
+        slots.push_back(settings.slots.count);
       }
       if (begin.devices.empty()) slots.push_back(cpu_slots);
       leader_.mail.to_agent(rank, begin);

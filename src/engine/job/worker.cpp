@@ -139,9 +139,10 @@ class Slot {
 
   std::vector<std::string> details_of(const FinishingWork& work, const SequenceView& queries,
                                       const ResiduesOf& residues) {
-    if (finisher_) {
-      return on_either_side({SequenceBuffer().view(), queries, {}},
-                            [&](Gpu* gpu) { return finisher_(queries, work.records, residues, gpu, context_.cpu); });
+    if (finisher_ != nullptr) {
+      return on_either_side({SequenceBuffer().view(), queries, {}}, [&](Gpu* gpu) {
+        return finisher_(*kernel_, queries, work.records, residues, gpu, context_.cpu);
+      });
     }
     return work.subjects.numbers.empty() ? finish_gathered(work, queries)
                                          : finish({work.subjects.view(), queries, {}}, work.records);
@@ -206,7 +207,7 @@ class Worker {
   /// `device` is null for the CPU.
   Worker(const SlotContext& context, Device* device, const DeviceSettings& settings) : Worker() {
     if (device != nullptr) device->configure(settings);
-    for (int index = 0; index < settings.slots; ++index) {
+    for (int index = 0; index < settings.slots.count; ++index) {
       slots_.push_back(start_thread([this, &context, device, index, sharers = settings.sharers] {
         try {
           const Interruptible scope(context.cpu.interrupted);
@@ -235,7 +236,7 @@ class RankWorkers final : public Workers {
   RankWorkers(SlotContext context, const RankResources& rank) : context_(std::move(context)) {
     const std::vector<DeviceSettings>& devices = context_.job.devices;
     for (std::size_t k = 0; k < devices.size(); ++k) workers_.emplace_back(context_, rank.devices[k].get(), devices[k]);
-    if (devices.empty()) workers_.emplace_back(context_, nullptr, DeviceSettings{.slots = cpu_slots});
+    if (devices.empty()) workers_.emplace_back(context_, nullptr, DeviceSettings{.slots = {cpu_slots}});
   }
 
   void give(Task task) override {
