@@ -51,15 +51,17 @@ class FirstStage {
     selection_.pieces = gpu.upload(pieces.data(), pieces.size());
     selection_.piece_count = pieces.size();
     for (const std::size_t launch_scratch = gpu.scratch_left(); auto& [lanes, data] : scans_) {
-      // A single pass needs no more memory than the main scan did.
-      if (&lanes != &scans_[0].first) bundles = plan_bundles(pieces, lanes, 0, SIZE_MAX);
+      // The rest is a single pass. It needs no more memory than the main scan did, and must not queue again behind the
+      // scans of other slots: all would then end together, and leave the GPU idle while they work on the host.
+      const bool is_rest = &lanes != &scans_[0].first;
+      if (is_rest) bundles = plan_bundles(pieces, lanes, 0, SIZE_MAX);
       data.pieces = selection_.pieces;
       data.cutoffs = selection_.cutoffs;
       data.scores = scores;
       data.reaches = reaches;
       data.marks = task_.marks;
       data.marks_per_probe = pieces.size();
-      launch_scan(context_, lanes, bundles, data, gpu.background_stream());
+      launch_scan(context_, lanes, bundles, data, is_rest ? gpu.stream() : gpu.background_stream());
       gpu.rewind_scratch(launch_scratch);
     }
     if (!bound() && task_.keep > 0 && pieces.size() > task_.keep) {

@@ -128,7 +128,7 @@ TEST_P(Locating, NeighboursWithinASpanGetWindowsOfTheirOwn) {
 TEST_P(Locating, AGapThatNearlyUsesUpTheLastPartStaysInTheWindow) {
   // Read backwards, the alignment falls to 1 in the gap. The filler moves that across the border of a chunk.
   const Scoring scoring = letters_of_20(11);
-  const std::string first = std::string(40, 'A'), last = std::string(39, 'B'), gap(39 * 20 - 11 - 1, 'N');
+  const std::string first = std::string(100, 'A'), last = std::string(99, 'B'), gap(99 * 20 - 11 - 1, 'N');
   for (int filler = 0; filler < gpu::chunk_steps; filler += real() ? 5 : 128)
     expect_located(scoring, {first + last}, {std::string(300 + filler, 'N') + first + gap + last}, 1);
 }
