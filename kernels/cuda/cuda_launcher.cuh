@@ -4,6 +4,7 @@
 
 #include <map>
 #include <mutex>
+#include <set>
 #include <stdexcept>
 #include <string>
 
@@ -15,9 +16,17 @@ inline void check_launch(cudaError_t status = cudaGetLastError()) {
   if (status != cudaSuccess) throw std::runtime_error(std::string("CUDA launch: ") + cudaGetErrorString(status));
 }
 
+template <class Kernel>
+cudaFuncAttributes load(Kernel* kernel) {
+  cudaFuncAttributes attributes{};
+  check_launch(cudaFuncGetAttributes(&attributes, kernel));
+  return attributes;
+}
+
 class CudaLauncher final : public Launcher {
  public:
   Card card() const override;
+  void load_ahead(Gpu& gpu, Kernels kernels) const override;
   void fill(Stream stream, void* memory, int byte, std::size_t bytes) const override {
     check_launch(cudaMemsetAsync(memory, byte, bytes, stream));
   }
@@ -30,8 +39,13 @@ class CudaLauncher final : public Launcher {
   void answer_hmm_tasks(Stream stream, const HmmData& data, const HmmLaunch& launch) const override;
 
  private:
+  void load_selection(Gpu& gpu) const;
+  static void load_pair_kernels();
+  static void load_hmm_kernels();
+
   mutable std::mutex mutex_;
   mutable std::map<int, Card> cards_;  // by device, as asking for a clock is slow
+  mutable std::set<std::pair<int, Kernels>> loaded_;
 };
 
 }  // namespace seqshoal::gpu

@@ -119,6 +119,13 @@ auto kernels_for() {
 
 }  // namespace
 
+void CudaLauncher::load_hmm_kernels() {
+  for (const auto& kernels : {kernels_for<true, true>(), kernels_for<true, false>(), kernels_for<false, true>(),
+                              kernels_for<false, false>()}) {
+    for (const auto kernel : kernels) load(kernel);
+  }
+}
+
 void CudaLauncher::answer_hmm_tasks(Stream stream, const HmmData& data, const HmmLaunch& launch) const {
   const auto kernels = launch.stripes > most_short_stripes
                            ? (launch.uniform ? kernels_for<true, true>() : kernels_for<true, false>())

@@ -38,6 +38,13 @@ __global__ void conclude(const __grid_constant__ PairData data) {
 
 }  // namespace
 
+void CudaLauncher::load_pair_kernels() {
+  for (const auto kernel :
+       {fill_items<true, true, true>, fill_items<true, false, true>, fill_items<true, true>, fill_items<true, false>})
+    load(kernel);
+  load(conclude);
+}
+
 void CudaLauncher::fill_pairs(Stream stream, const PairData& data, int* next_item, int items, int end_item) const {
   const bool trace = data.directions != nullptr, own = data.own_tasks != nullptr;
   const auto kernel = own                 ? (trace ? fill_items<true, true, true> : fill_items<true, false, true>)

@@ -56,10 +56,11 @@ auto scan_kernels(std::integer_sequence<int, index...> /*shapes*/) {
   return std::array{scan_ticket<index, scan_shapes[index].blocks>...};
 }
 
+const auto all_scan_kernels = scan_kernels(std::make_integer_sequence<int, scan_shapes.size()>());
+
 Card inspect_card(int device) {
   // The code in use decides, which may be that of an older architecture.
-  cudaFuncAttributes code{};
-  check_launch(cudaFuncGetAttributes(&code, write_profiles));
+  const cudaFuncAttributes code = load(write_profiles);
   int shared_bytes = 0, kilohertz = 0;
   check_launch(cudaDeviceGetAttribute(&shared_bytes, cudaDevAttrMaxSharedMemoryPerMultiprocessor, device));
   check_launch(cudaDeviceGetAttribute(&kilohertz, cudaDevAttrClockRate, device));
@@ -70,14 +71,27 @@ Card inspect_card(int device) {
   return {arithmetic_of(code.ptxVersion), static_cast<std::size_t>(shared_bytes), kilohertz / kilohertz_of_an_h100};
 }
 
+int current_device() {
+  int device = 0;
+  check_launch(cudaGetDevice(&device));
+  return device;
+}
+
 }  // namespace
 
 Card CudaLauncher::card() const {
-  int device = 0;
-  check_launch(cudaGetDevice(&device));
+  const int device = current_device();
   const std::scoped_lock lock(mutex_);
   if (!cards_.contains(device)) cards_[device] = inspect_card(device);
   return cards_[device];
+}
+
+void CudaLauncher::load_ahead(Gpu& gpu, Kernels kernels) const {
+  const std::scoped_lock lock(mutex_);
+  if (!loaded_.emplace(current_device(), kernels).second) return;
+  for (const auto kernel : all_scan_kernels) load(kernel);
+  load_selection(gpu);
+  kernels == Kernels::of_pairs ? load_pair_kernels() : load_hmm_kernels();
 }
 
 void CudaLauncher::prepare_scan(Stream stream, const ScanData& data) const {
@@ -87,7 +101,7 @@ void CudaLauncher::prepare_scan(Stream stream, const ScanData& data) const {
 }
 
 void CudaLauncher::scan(Stream stream, int shape_index, const ScanData& data, int tickets) const {
-  const auto kernel = scan_kernels(std::make_integer_sequence<int, scan_shapes.size()>())[shape_index];
+  const auto kernel = all_scan_kernels[shape_index];
   const int bytes = data.shape.profile_bytes(data.matrix.letters);
   const std::scoped_lock lock(mutex_);  // attributes belong to the kernel, and so to all threads
   check_launch(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes));

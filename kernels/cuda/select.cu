@@ -56,4 +56,11 @@ std::vector<Candidate> CudaLauncher::select(Gpu& gpu, const Selection& selection
   return gpu.download(selected, gpu.download(count, 1)[0]);
 }
 
+/// CUB's kernels have no names here, so they are loaded by selecting from one entry.
+void CudaLauncher::load_selection(Gpu& gpu) const {
+  const std::size_t scratch = gpu.scratch_left();
+  select(gpu, {.scores = gpu.upload(std::vector{0}), .probe_count = 1, .piece_count = 1, .of_marks = true});
+  gpu.rewind_scratch(scratch);
+}
+
 }  // namespace seqshoal::gpu

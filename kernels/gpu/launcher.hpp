@@ -8,12 +8,17 @@
 
 namespace seqshoal::gpu {
 
+/// What a search launches besides the scan.
+enum class Kernels : std::uint8_t { of_pairs, of_profiles };
+
 class Launcher {
  public:
   virtual ~Launcher() = default;
 
   /// The current one.
   virtual Card card() const = 0;
+  /// CUDA loads a kernel at its first launch, and holds up all streams for that until the scans before it are done.
+  virtual void load_ahead(Gpu& /*gpu*/, Kernels /*kernels*/) const {}
   virtual void fill(Stream stream, void* memory, int byte, std::size_t bytes) const = 0;
   /// Writes the profiles and the bundles.
   virtual void prepare_scan(Stream stream, const ScanData& data) const = 0;

@@ -16,6 +16,10 @@ SearchBackend::SearchBackend(const Tile& tile, Gpu& gpu, const gpu::Launcher& la
 
 SearchBackend::SearchBackend(const Tile& tile, Gpu& gpu) : SearchBackend(tile, gpu, gpu::cuda_launcher()) {}
 
+void SearchBackend::load_kernels_ahead() const {
+  if (gpu_ != nullptr) launcher_->load_ahead(*gpu_, gpu::Kernels::of_pairs);
+}
+
 void SearchBackend::with_subjects(const SequenceView& subjects,
                                   const std::function<void(const SearchBackend&)>& use) const {
   SearchBackend other = *this;

@@ -24,6 +24,8 @@ class SearchBackend {
 
   Cpu& cpu() const { return cpu_; }
   bool has_gpu() const { return gpu_ != nullptr; }
+  /// Where slots take turns, and one that loaded a kernel late would stall them all.
+  void load_kernels_ahead() const;
   /// Calls `use` with a back end for other subjects than the tile's. They must lie at the start of their residues.
   void with_subjects(const SequenceView& subjects, const std::function<void(const SearchBackend&)>& use) const;
   ScanResult scan(const ScanTask& task) const;

@@ -102,6 +102,7 @@ void ProfileKernel::run(const Tile& tile, Cpu& cpu, std::vector<Record>& records
 }
 
 void ProfileKernel::run(const Tile& tile, Gpu& gpu, std::vector<Record>& records, const gpu::Launcher& launcher) {
+  launcher.load_ahead(gpu, gpu::Kernels::of_profiles);
   const std::size_t scratch = gpu.scratch_left();
   const std::vector<Candidate> pairs = candidates({tile, gpu, launcher}, tile);
   gpu.rewind_scratch(scratch);

@@ -182,6 +182,7 @@ void HspKernel::record(const Tile& tile, std::span<const Found> pair, std::vecto
 }
 
 void HspKernel::search(const SearchBackend& backend, const Tile& tile, std::vector<Record>& records) {
+  backend.load_kernels_ahead();
   const std::vector<int> least = Ranking::least_scores(tile.hint, tile.queries, minus_infinity / 2);
   std::vector<Found> all = scan(backend, tile, least), found;
   for_each_pair(all, [&](std::span<Found> pair) {
