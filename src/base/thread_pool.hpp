@@ -10,7 +10,7 @@
 
 namespace seqshoal {
 
-/// Several threads may call for_each() at once. The earliest call is served first, and callers only wait, so that no
+/// Several threads may call for_each() at once. The shortest loop is served first, and callers only wait, so that no
 /// more than `threads` compute.
 class ThreadPool final : public Cpu {
  public:
