@@ -14,7 +14,12 @@ struct Range {
 
 /// Only a single longer sequence makes a group larger.
 constexpr std::uint64_t max_group_residues = 32 << 20;
-constexpr std::uint32_t max_group_sequences = 1 << 18, max_block_residues = 1 << 16;
+constexpr std::uint32_t max_group_sequences = 1 << 18;
+
+/// Only a single longer query makes a block larger.
+struct BlockLimits {
+  std::uint32_t residues = 1 << 16, queries = 2048;
+};
 
 std::uint64_t residues_in(const LengthHistogram& lengths, Range places);
 
@@ -23,7 +28,7 @@ std::vector<Range> cut_groups(const LengthHistogram& lengths, std::size_t worker
 
 /// The number of queries in each block. No queries make one empty block.
 std::vector<std::uint32_t> cut_blocks(const std::vector<std::uint32_t>& query_lengths, std::uint64_t records_per_query,
-                                      std::uint32_t longest_subject, std::uint32_t block_residues = max_block_residues);
+                                      std::uint32_t longest_subject, BlockLimits limits = {});
 
 /// Removes `done` from ranges that do not overlap.
 void subtract(std::vector<Range>& ranges, Range done);

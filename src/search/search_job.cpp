@@ -110,7 +110,7 @@ EngineJob SearchJob::job(Subjects subjects) {
   job.finish = options_.alignments || needs_hsps(parameters_);
   job.takes_turns = needs_hsps(parameters_);
   // Fitting matrices keeps the threads busy, and smaller blocks even out their turns with a GPU's.
-  if (settings_.adjusts() && !settings_.translation.code) job.block_residues /= 2;
+  if (settings_.adjusts() && !settings_.translation.code) job.block_limits.residues /= 2;
   job.records_per_query = estimate_hits_per_query(settings_, job.queries, job.database);
   job.cells_per_residue_pair = settings_.frames.empty() ? static_cast<double>(settings_.minus_strands.size())
                                                         : static_cast<double>(settings_.frames.size()) / 3;

@@ -41,6 +41,7 @@ TEST(Grid, BlocksAreBoundedByResiduesRecordsAndTheLongestSubject) {
   EXPECT_THAT(cut_blocks({}, 500, 100), ElementsAre(0));
   EXPECT_THAT(cut_blocks({30000, 30000, 30000, 900000, 5}, 500, 100), ElementsAre(2, 1, 1, 1));
   EXPECT_THAT(cut_blocks({5, 5, 5}, 1 << 19, 100), ElementsAre(2, 1));
+  EXPECT_THAT(cut_blocks({5, 5, 5, 20, 5}, 500, 100, {.residues = 24, .queries = 2}), ElementsAre(2, 1, 1, 1));
   EXPECT_THAT(cut_blocks({5, 5}, 1 << 30, 100), ElementsAre(1, 1));
   EXPECT_THAT(cut_blocks({400, 400, 400}, 500, 100'000'000), ElementsAre(2, 1));
 }

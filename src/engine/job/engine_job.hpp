@@ -61,7 +61,7 @@ struct EngineJob : Job {
   /// In the place of `deliver`, for a kernel with a presenter.
   std::function<void(Range queries, std::span<const std::string> parts)> deliver_presented{};
   std::uint32_t bytes_per_query_residue = 1;  // for queries that are packed profiles; it only cuts the blocks
-  std::uint32_t block_residues = max_block_residues;
+  BlockLimits block_limits{};
   bool takes_turns = false;  // the kernel, between the threads and the GPU, many times in a tile
   /// For one of several jobs of a command: the caller removes the journal, and the time limit counts from so much
   /// earlier.

@@ -34,7 +34,7 @@ JournalHeader header_of(const EngineJob& job, const EngineKernel& kernel) {
   for (const Sequence& query : job.queries) lengths.push_back(query.residues.size() / job.bytes_per_query_residue);
   if (std::count(lengths.begin(), lengths.end(), 0) > 0) throw InputError("a query has no residues");
   JournalHeader header{job.parameters,
-                       cut_blocks(lengths, job.records_per_query, job.database.longest(), job.block_residues)};
+                       cut_blocks(lengths, job.records_per_query, job.database.longest(), job.block_limits)};
   header.mirror = job.mirror && header.blocks.size() > 1;
   header.total_cells = total_cells(job, header);
   const auto identify = [](std::size_t sequences, std::uint64_t fingerprint) {

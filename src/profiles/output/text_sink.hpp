@@ -15,6 +15,7 @@ struct Lines {
   void put(fmt::format_string<Values...> format, Values&&... values) {
     fmt::format_to(fmt::appender(text), format, std::forward<Values>(values)...);
   }
+  std::string_view view() const { return {text.data(), text.size()}; }
 
   fmt::memory_buffer text;
 };
@@ -25,7 +26,7 @@ class TextSink : public QuerySink {
 
   void add(const QueryResult& query) final {
     write(query);
-    output_.write(std::exchange(waiting_, {}));
+    flush();
   }
   void finish(const RunReport& /*report*/) final {
     output_.write(ending());
@@ -40,8 +41,8 @@ class TextSink : public QuerySink {
   /// A deep alignment is too large to wait for its end.
   template <class... Values>
   void put(fmt::format_string<Values...> format, Values&&... values) {
-    waiting_ += fmt::format(format, std::forward<Values>(values)...);
-    if (waiting_.size() > 1 << 20) output_.write(std::exchange(waiting_, {}));
+    waiting_.put(format, std::forward<Values>(values)...);
+    if (waiting_.text.size() > 1 << 20) flush();
   }
 
   /// One thread would take longer to format the hits than a GPU to find them.
@@ -54,7 +55,7 @@ class TextSink : public QuerySink {
         for (const FoundHit& hit : rest.first(std::min(hits_in_a_part, rest.size()))) write_hit(parts[part], hit);
       };
       parts.size() == 1 ? write_part(0) : info_.threads->for_each(parts.size(), write_part);
-      for (const Lines& part : parts) put("{}", std::string_view(part.text.data(), part.text.size()));
+      for (const Lines& part : parts) put("{}", part.view());
     }
   }
 
@@ -69,8 +70,13 @@ class TextSink : public QuerySink {
   const OutputInfo& info_;
 
  private:
+  void flush() {
+    output_.write(waiting_.view());
+    waiting_.text.clear();
+  }
+
   TextOutput output_;
-  std::string waiting_;
+  Lines waiting_;
 };
 
 }  // namespace seqshoal::profiles

@@ -21,8 +21,10 @@ namespace {
 
 /// Against fewer, Forward costs less than calibrating the filter would.
 constexpr std::uint64_t least_filtered_residues = 10'000;
-/// It makes blocks of 32 queries. A tile then has enough subjects that those which pass a bound fill the lanes.
-constexpr std::uint64_t assumed_records_per_query = 1 << 15;
+
+/// With few queries a tile has enough subjects that those which pass a bound fill the lanes. A short job takes fewer
+/// still, as nothing overlaps the writing of its last block.
+std::uint32_t queries_in_a_block(std::size_t queries) { return std::clamp<std::size_t>(queries / 8, 12, 32); }
 
 void check_input(const ProfileJob& job, const ProfileOptions& options, const Notify& notify) {
   const auto refuse_length = [](const std::string& where, std::size_t length) {
@@ -116,7 +118,7 @@ class Rounds {
     job.bytes_per_query_residue = sizeof(Node);
     job.cells_per_residue_pair = 1.0 / sizeof(Node);
     job.takes_turns = true;
-    job.records_per_query = assumed_records_per_query;
+    job.block_limits.queries = queries_in_a_block(searched_.size());
     job.journal = journal_of(round_);
     job.restart = job_.restart;
     job.keep_journal = true;
