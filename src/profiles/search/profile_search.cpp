@@ -24,7 +24,7 @@ constexpr std::uint64_t least_filtered_residues = 10'000;
 
 /// With few queries a tile has enough subjects that those which pass a bound fill the lanes. A short job takes fewer
 /// still, as nothing overlaps the writing of its last block.
-std::uint32_t queries_in_a_block(std::size_t queries) { return std::clamp<std::size_t>(queries / 8, 12, 32); }
+std::uint32_t queries_in_a_block(std::size_t queries) { return std::clamp<std::size_t>(queries / 8, 16, 32); }
 
 void check_input(const ProfileJob& job, const ProfileOptions& options, const Notify& notify) {
   const auto refuse_length = [](const std::string& where, std::size_t length) {
