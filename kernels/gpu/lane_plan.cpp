@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 #include <optional>
+#include <queue>
 #include <stdexcept>
 
 namespace seqshoal::gpu {
@@ -55,14 +56,32 @@ std::vector<Train> form_trains(const Probes& probes, const ProbeSet& set) {
   return trains;
 }
 
+std::size_t lanes_of(const Train& train, const ScanShape& shape) {
+  return (train.columns + shape.columns - 1) / shape.columns;
+}
+
+/// Karmarkar and Karp's differencing: the two longest go into opposite tracks, and count on as their difference.
+void balance_tracks(std::vector<Train>& trains, const ScanShape& shape) {
+  std::priority_queue<std::pair<std::size_t, Train*>> surplus;
+  for (Train& train : trains) surplus.emplace(lanes_of(train, shape), &train);
+  std::vector<std::pair<const Train*, Train*>> opposite;
+  while (surplus.size() > 1) {
+    const auto [lanes, longer] = surplus.top();
+    surplus.pop();
+    const auto [fewer_lanes, shorter] = surplus.top();
+    surplus.pop();
+    opposite.emplace_back(longer, shorter);
+    surplus.emplace(lanes - fewer_lanes, longer);
+  }
+  for (; !opposite.empty(); opposite.pop_back()) opposite.back().second->half = 1 - opposite.back().first->half;
+}
+
 /// Gives each train its track, and returns the number of passes.
 std::size_t fill_tracks(std::vector<Train>& trains, const ScanShape& shape) {
   std::ranges::stable_sort(trains, std::greater(), &Train::columns);
+  if (!shape.two_subjects) balance_tracks(trains, shape);
   std::array<std::size_t, 2> lanes{};
-  for (Train& train : trains) {
-    train.half = !shape.two_subjects && lanes[1] < lanes[0] ? 1 : 0;
-    lanes[train.half] += (train.columns + shape.columns - 1) / shape.columns;
-  }
+  for (const Train& train : trains) lanes[train.half] += lanes_of(train, shape);
   return (std::max(lanes[0], lanes[1]) + scan_lanes - 1) / scan_lanes;
 }
 

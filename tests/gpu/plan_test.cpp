@@ -58,6 +58,16 @@ TEST(ScanPlan, ASlowerArithmeticCountsAsMoreWorkAndFewerSteps) {
   EXPECT_LT(1.5 * slow.steps_per_millisecond(), fast.steps_per_millisecond());
 }
 
+TEST(ScanPlan, AFewLongQueriesFillBothTracksEvenly) {
+  const Scoring scoring = testing::blosum62();
+  const ScanKernel kernel(0, h100, scoring);
+  Probes probes;
+  // Each into the shorter track, these would take 17 passes.
+  for (const int passes : {8, 7, 6, 5, 4})
+    probes.add(scoring.encode(std::string(passes * scan_lanes * kernel.shape().columns, 'A')));
+  EXPECT_LE(plan_lanes(probes, with_one_kernel(probes, kernel).main).passes(), 16);
+}
+
 TEST(ScanPlan, QueriesThatShareLanesLeaveLittlePadding) {
   const Scoring scoring = testing::blosum62();
   const ScanTask task = task_of(scoring, 130);
