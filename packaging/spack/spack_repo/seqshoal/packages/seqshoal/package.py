@@ -30,6 +30,14 @@ class Seqshoal(CMakePackage, CudaPackage):  # type: ignore[misc]
     depends_on("xxhash")
 
     conflicts("%gcc@:10")
+    for arch in ("50", "52", "53", "60", "61", "62", "70", "72"):  # CUDA 12 itself rules out the older ones
+        conflicts(f"cuda_arch={arch}", when="+cuda", msg="seqshoal needs cuda_arch=75 or later")
 
-    def cmake_args(self) -> list[str]:
-        return [self.define_from_variant("SEQSHOAL_CUDA", "cuda"), self.define_from_variant("SEQSHOAL_MPI", "mpi")]
+    def cmake_args(self) -> "list[str]":  # quoted, as Spack also runs on Pythons before 3.9
+        args = [self.define_from_variant("SEQSHOAL_CUDA", "cuda"), self.define_from_variant("SEQSHOAL_MPI", "mpi")]
+        if self.spec.satisfies("+cuda"):
+            # Unless it is named, an nvcc that cannot compile gives a build for the CPU and not an error.
+            args.append(self.define("CMAKE_CUDA_COMPILER", self.spec["cuda"].prefix.bin.nvcc))
+            if not self.spec.satisfies("cuda_arch=none"):
+                args.append(self.define("CMAKE_CUDA_ARCHITECTURES", self.spec.variants["cuda_arch"].value))
+        return args
