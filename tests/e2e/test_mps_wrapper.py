@@ -5,6 +5,7 @@ import re
 import shutil
 import signal
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -263,7 +264,9 @@ def test_needs_no_privileges():
     ("ranks", "roles"), [(0, ["with-mps", "the only process"]), (2, ["with-mps", "mpirun", "a rank", "a rank"])]
 )
 def test_fault_test_finds_its_victims_below_the_wrapper(with_mps, tmp_path, driver, ranks, roles):
-    attempt = Attempt([with_mps.path], ["sleep", "60"], ranks, tmp_path, os.environ | MPI_ENVIRONMENT)
+    # Victims are found by name, and the wrapper runs `sleep` itself.
+    command = [sys.executable, "-c", "import time; time.sleep(60)"]
+    attempt = Attempt([with_mps.path], command, ranks, tmp_path, os.environ | MPI_ENVIRONMENT)
     try:
         wait_until(lambda: len(attempt.victims()) == len(roles), timeout=20)
         assert list(attempt.victims().values()) == roles
