@@ -104,6 +104,12 @@ def test_keeping_all_hits_does_not_fill_memory(seqshoal, tmp_path):
     assert 0 < peak_memory(process) < 900 << 20
 
 
+def test_peak_memory_is_not_that_of_the_parent(seqshoal, tmp_path):
+    ballast = b"x" * (300 << 20)
+    seqshoal(*on_cpu(*SAMPLE, "-o", "hits.h5", "-p", 1))
+    assert 1 << 20 < open_hdf5(tmp_path / "hits.h5")["run/workers/peak_host_bytes"][0] < len(ballast)
+
+
 def test_info_tells_how_the_run_went(seqshoal, tmp_path):
     seqshoal(*on_cpu(*SAMPLE, "-o", "hits.h5", "-p", 3, "--gapopen", 10), ranks=2)
     text = seqshoal("info", "hits.h5", "--html", "run.html").stdout

@@ -1,7 +1,6 @@
 #include "src/engine/job/worker.hpp"
 
-#include <sys/resource.h>
-
+#include <fstream>
 #include <numeric>
 #include <unordered_map>
 
@@ -12,10 +11,13 @@
 namespace seqshoal {
 namespace {
 
+/// Not from getrusage(), whose figure starts at that of the parent process.
 std::uint64_t peak_host_bytes() {
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  return usage.ru_maxrss * std::uint64_t{1024};
+  constexpr std::string_view key = "VmHWM:";
+  std::ifstream status("/proc/self/status");
+  for (std::string line; std::getline(status, line);)
+    if (line.starts_with(key)) return std::stoull(line.substr(key.size())) << 10;
+  return 0;
 }
 
 /// The number of first sequences for which `fits(count)` holds, and at least one.
