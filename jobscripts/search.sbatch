@@ -29,6 +29,9 @@ for argument in "$@"; do
   if [[ $argument != --restart ]] || ((requeues == 0)); then arguments+=("$argument"); fi
 done
 
+# On busy nodes, Slurm's default barrier can let a rank out of MPI_Init early, whose first message crashes its peer.
+export SLURM_PMIX_FENCE=${SLURM_PMIX_FENCE:-ring}
+
 # Killing the other tasks as soon as one returns 75 would hide that status, so they get a minute to end.
 srun --mpi=pmix --kill-on-bad-exit=0 --wait=60 ${SLURM_CPUS_PER_TASK:+"--cpus-per-task=$SLURM_CPUS_PER_TASK"} \
   ${SEQSHOAL_WRAPPER:+"$SEQSHOAL_WRAPPER"} seqshoal search "${arguments[@]}" </dev/null

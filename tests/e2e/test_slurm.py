@@ -16,6 +16,7 @@ TWO_NODES = ["--nodes=2", "--ntasks-per-node=2"]
 # Stands before the program on the PATH, and notes how each rank was started.
 RECORDER = f"""#!/bin/sh
 echo "$(hostname) $CUDA_VISIBLE_DEVICES" >>ranks
+echo "$SLURM_PMIX_FENCE" >>fences
 echo "$*" >"arguments.${{SLURM_RESTART_COUNT:-0}}"
 exec "{PROGRAM}" "$@"
 """
@@ -89,6 +90,7 @@ def test_a_job_gives_the_hits_of_one_process(submit, driver, seqshoal, tmp_path,
     names = UUIDS if "mps" in script else "0123"
     expected = [f"{host} {','.join(names[gpu] for gpu in mask)}" for host in masks for mask in masks[host]]
     assert ranks(tmp_path) == expected
+    assert set((tmp_path / "fences").read_text().splitlines()) == {"ring"}
     assert len(driver.daemons()) == driver.quits() == (len(set(expected)) if "mps" in script else 0)
 
 
@@ -136,7 +138,7 @@ def test_every_way_to_start_a_step_does_the_work_once_or_fails(cluster, seqshoal
         srun --mpi=pmix {PROGRAM} export script.h5 >export.tsv
         srun --mpi=pmix --multi-prog tasks
         srun --mpi=none {search} >none.tsv""")
-    job = Job(cluster, tmp_path, ["--nodes=2", "--ntasks=3", "job"], {})
+    job = Job(cluster, tmp_path, ["--nodes=2", "--ntasks=3", "job"], {"SLURM_PMIX_FENCE": "ring"})
     job.finish(status=2)
     hits = seqshoal("search", *SEARCH).stdout
     copies = {"script": 1, "pmix": 2, "pmi2": 1, "export": 1, "none": 0}
